@@ -1,0 +1,116 @@
+// Package wire reads, edits and writes JSON-RPC messages without re-encoding
+// them. A message is its original bytes, and an edit is a splice.
+package wire
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+)
+
+type span struct{ from, to int }
+
+type field struct {
+	name  []byte
+	value span
+}
+
+// A Message is one validated JSON-RPC message. It never changes.
+type Message struct {
+	Raw     []byte // without the final newline
+	Method  string // empty in a response
+	IsError bool
+
+	id     span
+	body   span    // params, result or error
+	fields []field // the body's members
+}
+
+// A Frame is the pieces of one outgoing message, so that changing the id of a
+// large message does not copy it.
+type Frame [][]byte
+
+// Bytes joins the pieces.
+func (f Frame) Bytes() []byte { return bytes.Join(f, nil) }
+
+func (m *Message) at(s span) []byte {
+	if s.to == 0 {
+		return nil
+	}
+	return m.Raw[s.from:s.to:s.to]
+}
+
+// ID returns the id as it was written, or nil for a notification.
+func (m *Message) ID() []byte { return m.at(m.id) }
+
+// IsRequest reports whether the message expects a response.
+func (m *Message) IsRequest() bool { return m.Method != "" && m.id.to != 0 }
+
+// Body returns the params, the result or the error.
+func (m *Message) Body() []byte { return m.at(m.body) }
+
+func (m *Message) find(name string) span {
+	for _, f := range slices.Backward(m.fields) {
+		if string(f.name) == name {
+			return f.value
+		}
+	}
+	return span{}
+}
+
+// Field returns a member of the body as it was written, or nil.
+func (m *Message) Field(name string) []byte { return m.at(m.find(name)) }
+
+// Text returns a member of the body if it is a string.
+func (m *Message) Text(name string) string { return Unquote(m.Field(name)) }
+
+// Get looks up a gjson path below a member of the body.
+func (m *Message) Get(name, path string) gjson.Result { return gjson.GetBytes(m.Field(name), path) }
+
+// WithID returns the message under another id.
+func (m *Message) WithID(id []byte) Frame {
+	return Frame{m.Raw[:m.id.from], id, m.Raw[m.id.to:]}
+}
+
+// Frame returns the message as it is.
+func (m *Message) Frame() Frame { return Frame{m.Raw} }
+
+// With returns a copy whose body has the member name set to value, which must
+// be valid JSON. A body that is no object is left alone.
+func (m *Message) With(name string, value []byte) *Message {
+	at := m.find(name)
+	if at.to == 0 {
+		if !bytes.HasPrefix(m.Body(), []byte("{")) {
+			return m
+		}
+		at = span{m.body.to - 1, m.body.to - 1}
+		value = slices.Concat(Quote(name), []byte(":"), value)
+		if len(m.fields) > 0 {
+			value = append([]byte(","), value...)
+		}
+	}
+	edited, err := scan(slices.Concat(m.Raw[:at.from], value, m.Raw[at.to:]))
+	if err != nil {
+		return m // only when value takes the message past the depth limit
+	}
+	return edited.Message
+}
+
+// WithPath is With for an sjson path below the member.
+func (m *Message) WithPath(name, path string, value []byte) *Message {
+	edited, err := sjson.SetRawBytes(m.Field(name), path, value)
+	if err != nil {
+		return m
+	}
+	return m.With(name, edited)
+}
+
+// Key makes ids comparable: "a" and "\u0061" are one id, 1 and "1" are two.
+func Key(id []byte) string {
+	if len(id) > 0 && id[0] == '"' {
+		return `"` + Unquote(id)
+	}
+	return string(id)
+}

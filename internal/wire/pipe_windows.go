@@ -1,0 +1,11 @@
+package wire
+
+import (
+	"io"
+	"os"
+)
+
+// Pollable returns file: Windows has no non-blocking anonymous pipes.
+func Pollable(file *os.File) *os.File { return file }
+
+func nonBlockingWrite(io.Writer) func([]byte) int { return func([]byte) int { return 0 } }

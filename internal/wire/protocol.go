@@ -1,0 +1,120 @@
+package wire
+
+import (
+	"fmt"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/tidwall/gjson"
+)
+
+// The methods that the proxy looks at. All others pass through unread.
+const (
+	Initialize       = string(mcp.MethodInitialize)
+	Initialized      = string(mcp.MethodNotificationInitialized)
+	Discover         = string(mcp.MethodServerDiscover)
+	Ping             = string(mcp.MethodPing)
+	SetLevel         = string(mcp.MethodSetLogLevel)
+	Cancelled        = string(mcp.MethodNotificationCancelled)
+	Progress         = string(mcp.MethodNotificationProgress)
+	ListTools        = string(mcp.MethodToolsList)
+	CallTool         = string(mcp.MethodToolsCall)
+	ListPrompts      = string(mcp.MethodPromptsList)
+	GetPrompt        = string(mcp.MethodPromptsGet)
+	ListResources    = string(mcp.MethodResourcesList)
+	ListTemplates    = string(mcp.MethodResourcesTemplatesList)
+	ReadResource     = string(mcp.MethodResourcesRead)
+	Subscribe        = string(mcp.MethodResourcesSubscribe)
+	Unsubscribe      = string(mcp.MethodResourcesUnsubscribe)
+	Complete         = string(mcp.MethodCompletionComplete)
+	Listen           = string(mcp.MethodSubscriptionsListen)
+	Acknowledged     = mcp.MethodNotificationSubscriptionsAcknowledged
+	ToolsChanged     = mcp.MethodNotificationToolsListChanged
+	PromptsChanged   = mcp.MethodNotificationPromptsListChanged
+	ResourcesChanged = mcp.MethodNotificationResourcesListChanged
+)
+
+// Paths below _meta.
+var (
+	revisionPath     = gjson.Escape(mcp.MetaKeyProtocolVersion)
+	clientPath       = gjson.Escape(mcp.MetaKeyClientInfo)
+	capabilitiesPath = gjson.Escape(mcp.MetaKeyClientCapabilities)
+	subscriptionPath = gjson.Escape(mcp.MetaKeySubscriptionID)
+)
+
+// A List is one of the four lists that a server offers.
+type List struct {
+	Method     string
+	Items      string // the result's member that holds them
+	Capability string
+	Changed    string // the notification
+	Filter     string // how subscriptions/listen asks for that notification
+}
+
+// Lists describes every list, tools first.
+var Lists = []List{
+	{ListTools, "tools", "tools", ToolsChanged, "toolsListChanged"},
+	{ListPrompts, "prompts", "prompts", PromptsChanged, "promptsListChanged"},
+	{ListResources, "resources", "resources", ResourcesChanged, "resourcesListChanged"},
+	{ListTemplates, "resourceTemplates", "resources", ResourcesChanged, "resourcesListChanged"},
+}
+
+// Tools is the list of tools.
+var Tools = Lists[0]
+
+// ListOf finds the list that method asks for.
+func ListOf(method string) (List, bool) {
+	for _, list := range Lists {
+		if list.Method == method {
+			return list, true
+		}
+	}
+	return List{}, false
+}
+
+// A Client is what a host says about itself. Info and Capabilities are JSON.
+type Client struct{ Revision, Info, Capabilities string }
+
+// Client reads the host's identity from initialize or from a modern request.
+func (m *Message) Client() Client {
+	if m.Method == Initialize {
+		return Client{m.Text("protocolVersion"), string(m.Field("clientInfo")), string(m.Field("capabilities"))}
+	}
+	return Client{m.Revision(), m.Get("_meta", clientPath).Raw, m.Get("_meta", capabilitiesPath).Raw}
+}
+
+// Revision returns the revision that a modern request names, and "" for a
+// legacy request, which names none.
+func (m *Message) Revision() string { return m.Get("_meta", revisionPath).Str }
+
+// Name is the host's own name for itself.
+func (c Client) Name() string { return gjson.Get(c.Info, "name").Str }
+
+// Stamp makes request a modern request of this client.
+func (c Client) Stamp(request *Message) *Message {
+	request = request.WithPath("_meta", revisionPath, Quote(c.Revision))
+	if c.Info != "" {
+		request = request.WithPath("_meta", clientPath, []byte(c.Info))
+	}
+	if c.Capabilities != "" {
+		request = request.WithPath("_meta", capabilitiesPath, []byte(c.Capabilities))
+	}
+	return request
+}
+
+// Greeting builds the first request of this client, in the era of its revision.
+func (c Client) Greeting() *Message {
+	if mcp.IsModernProtocol(c.Revision) {
+		return c.Stamp(Request(Discover, Empty))
+	}
+	return Request(Initialize, fmt.Appendf(nil, `{"protocolVersion":%s,"capabilities":%s,"clientInfo":%s}`,
+		Quote(c.Revision), c.Capabilities, c.Info))
+}
+
+// Subscription returns the id of the subscriptions/listen request that the
+// message belongs to, or "".
+func (m *Message) Subscription() string { return m.Get("_meta", subscriptionPath).Raw }
+
+// WithSubscription assigns the message to a subscription.
+func (m *Message) WithSubscription(id []byte) *Message {
+	return m.WithPath("_meta", subscriptionPath, id)
+}

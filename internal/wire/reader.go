@@ -1,0 +1,106 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+)
+
+const chunkSize = 64 << 10
+
+// A Reader splits a stream into lines.
+type Reader struct {
+	input *bufio.Reader
+	limit int
+}
+
+// NewReader returns a Reader that refuses lines longer than limit bytes.
+func NewReader(input io.Reader, limit int) *Reader {
+	return &Reader{bufio.NewReaderSize(input, chunkSize), limit}
+}
+
+// Next returns the next line that is not blank; the caller may keep it. After
+// a *BadLine error, reading can go on.
+func (r *Reader) Next() ([]byte, error) {
+	for {
+		line, err := r.Line()
+		line = bytes.TrimPrefix(line, []byte("\ufeff"))
+		if err != nil || len(bytes.TrimSpace(line)) > 0 {
+			return line, err
+		}
+	}
+}
+
+// Line is Next for streams in which a blank line has a meaning.
+func (r *Reader) Line() ([]byte, error) {
+	var chunks [][]byte
+	size := 0
+	for {
+		chunk, err := r.input.ReadSlice('\n')
+		more := errors.Is(err, bufio.ErrBufferFull)
+		chunk = bytes.TrimSuffix(chunk, []byte("\n"))
+		switch size += len(chunk); {
+		case size > r.limit:
+			return nil, r.skip(append(chunks, chunk), more)
+		case more:
+			chunks = append(chunks, bytes.Clone(chunk))
+		case size == 0:
+			return nil, err
+		case chunks == nil:
+			return bytes.Clone(chunk), nil
+		default:
+			ReturnMemorySoon()
+			return bytes.Join(append(chunks, chunk), nil), nil
+		}
+	}
+}
+
+func (r *Reader) skip(read [][]byte, more bool) *BadLine {
+	defer ReturnMemorySoon()
+	var s skimmer
+	for _, chunk := range read {
+		s.feed(chunk)
+	}
+	for more {
+		chunk, err := r.input.ReadSlice('\n')
+		more = errors.Is(err, bufio.ErrBufferFull)
+		s.feed(chunk)
+	}
+	return s.refusal(mcp.INVALID_REQUEST, TooLong(r.limit))
+}
+
+// TooLong words the refusal of a message over the limit.
+func TooLong(limit int) string {
+	return fmt.Sprintf("the message is over the limit of %d bytes; send less, or raise --max-message", limit)
+}
+
+var sweeper struct {
+	sync.Mutex
+	timer *time.Timer
+}
+
+// ReturnMemoryWhenQuiet makes the process give memory back to the system once
+// large messages have stopped. Left alone, an idle Go program keeps it for
+// minutes.
+func ReturnMemoryWhenQuiet() {
+	sweeper.Lock()
+	defer sweeper.Unlock()
+	sweeper.timer = time.AfterFunc(time.Hour, debug.FreeOSMemory)
+	sweeper.timer.Stop()
+}
+
+// ReturnMemorySoon notes that a lot of memory has just been used.
+func ReturnMemorySoon() {
+	sweeper.Lock()
+	defer sweeper.Unlock()
+	if sweeper.timer != nil {
+		sweeper.timer.Reset(500 * time.Millisecond)
+	}
+}

@@ -1,0 +1,66 @@
+package wire
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A skimmer finds the id of a line that is too long, too deep or too broken to
+// parse, so that whoever waits for it can be told. It works in constant memory,
+// and to the end of the line, because some SDKs write the id last.
+type skimmer struct {
+	depth, deepest    int
+	inString, escaped bool
+	member            []byte // the start of the envelope member being read
+	id                []byte
+	hasMethod         bool
+}
+
+const longestMember = 512
+
+func (s *skimmer) feed(chunk []byte) {
+	for _, c := range chunk {
+		switch {
+		case s.escaped:
+			s.escaped = false
+		case s.inString:
+			s.escaped, s.inString = c == '\\', c != '"'
+		case c == '"':
+			s.inString = true
+		case c == '{' || c == '[':
+			s.depth++
+			s.deepest = max(s.deepest, s.depth)
+			continue
+		case c == '}' || c == ']' || c == ',':
+			if s.depth == 1 {
+				s.endMember()
+			}
+			if c != ',' {
+				s.depth--
+			}
+			continue
+		}
+		if s.depth == 1 && len(s.member) < longestMember {
+			s.member = append(s.member, c)
+		}
+	}
+}
+
+func (s *skimmer) endMember() {
+	key, value, _ := bytes.Cut(s.member, []byte(":"))
+	switch value = bytes.TrimSpace(value); string(bytes.TrimSpace(key)) {
+	case `"id"`:
+		if s.id == nil && len(s.member) < longestMember && jsontext.Value(value).IsValid() && validID(value) {
+			s.id = bytes.Clone(value)
+		}
+	case `"method"`:
+		s.hasMethod = true
+	}
+	s.member = s.member[:0]
+}
+
+func (s *skimmer) refusal(code int, reason string) *BadLine {
+	s.endMember()
+	return &BadLine{Code: code, Reason: reason, ID: s.id, HasMethod: s.hasMethod}
+}
