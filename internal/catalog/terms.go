@@ -1,0 +1,82 @@
+package catalog
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/kljensen/snowball/english"
+	"github.com/kljensen/snowball/russian"
+)
+
+// A stemmer turns text into search terms. It remembers each word's stem.
+type stemmer map[string]string
+
+func (s stemmer) terms(text string) []string {
+	var terms []string
+	for _, word := range strings.FieldsFunc(text, separates) {
+		parts := splitWord(word)
+		if len(parts) > 1 {
+			parts = append(parts, word) // "GitHub" must also meet "github"
+		}
+		for _, part := range parts {
+			if letters := []rune(part); unspaced(letters[0]) {
+				terms = append(terms, shingles(letters)...)
+			} else if stem := s.stem(strings.ToLower(part)); stem != "" {
+				terms = append(terms, stem)
+			}
+		}
+	}
+	return terms
+}
+
+func separates(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) }
+
+// unspaced reports whether r is of a script in which spaces do not mark words.
+func unspaced(r rune) bool {
+	return r > unicode.MaxLatin1 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana,
+		unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+}
+
+// shingles stands in for words where there are none: each letter and each pair.
+func shingles(letters []rune) []string {
+	var terms []string
+	for i, letter := range letters {
+		terms = append(terms, string(letter))
+		if i > 0 {
+			terms = append(terms, string(letters[i-1:i+1]))
+		}
+	}
+	return terms
+}
+
+// splitWord cuts "getHTTPStatus2" into get, HTTP, Status and 2.
+func splitWord(word string) []string {
+	var parts []string
+	letters, start := []rune(word), 0
+	for i := 1; i < len(letters); i++ {
+		before, r := letters[i-1], letters[i]
+		endsAcronym := unicode.IsUpper(before) && i+1 < len(letters) && unicode.IsLower(letters[i+1]) &&
+			(letters[i+1] != 's' || i+2 < len(letters)) // "URLs" is one word
+		if unicode.IsUpper(r) && (unicode.IsLower(before) || endsAcronym) ||
+			unicode.IsDigit(r) != unicode.IsDigit(before) || unspaced(r) != unspaced(before) {
+			parts, start = append(parts, string(letters[start:i])), i
+		}
+	}
+	return append(parts, string(letters[start:]))
+}
+
+// stem returns "" for a word too common to mean anything.
+func (s stemmer) stem(word string) string {
+	stem, known := s[word]
+	switch {
+	case known:
+		return stem
+	case english.IsStopWord(word):
+	case unicode.Is(unicode.Cyrillic, []rune(word)[0]):
+		stem = russian.Stem(word, true)
+	default:
+		stem = english.Stem(word, true)
+	}
+	s[word] = stem
+	return stem
+}

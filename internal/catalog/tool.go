@@ -1,0 +1,103 @@
+// Package catalog describes a server's tools: their definitions, one-line
+// signatures, search, and the disk cache that lets a server stay stopped.
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"mcpgate/internal/wire"
+)
+
+// A Tool is one definition, as its server wrote it. It never changes.
+type Tool struct {
+	Name       string
+	Definition string
+}
+
+// Items returns the elements of a list's pages, as they were written.
+func Items(list wire.List, pages []*wire.Message) []gjson.Result {
+	var items []gjson.Result
+	for _, page := range pages {
+		if array := gjson.ParseBytes(page.Field(list.Items)); array.IsArray() {
+			items = append(items, array.Array()...)
+		}
+	}
+	return items
+}
+
+// Tools returns the tools on the pages of a tools/list, in order.
+func Tools(pages []*wire.Message) []Tool {
+	var tools []Tool
+	for _, item := range Items(wire.Tools, pages) {
+		if name := item.Get("name").Str; name != "" {
+			tools = append(tools, Tool{name, item.Raw})
+		}
+	}
+	return tools
+}
+
+func (t Tool) get(path string) gjson.Result { return gjson.Get(t.Definition, path) }
+
+// Renamed returns the tool under another name.
+func (t Tool) Renamed(name string) Tool {
+	definition, _ := sjson.SetRaw(t.Definition, "name", string(wire.Quote(name))) // fails only on a bad path
+	return Tool{name, definition}
+}
+
+// Schema returns the input schema as JSON.
+func (t Tool) Schema() string { return t.get("inputSchema").Raw }
+
+// ReadOnly reports whether the server marks the tool as changing nothing.
+func (t Tool) ReadOnly() bool { return t.get("annotations.readOnlyHint").Type == gjson.True }
+
+// NeedsHost reports whether the host has to see the call under the tool's own
+// name, to ask the user or to make it a task.
+func (t Tool) NeedsHost() bool {
+	return t.get("_meta.anthropic/requiresUserInteraction").Type == gjson.True ||
+		t.get("execution.taskSupport").Str == "required"
+}
+
+// Required returns the names of the arguments that a call must have. Servers
+// built on zod list those with a default as required too, and then do without.
+func (t Tool) Required() []string {
+	var names []string
+	for _, name := range t.get("inputSchema.required").Array() {
+		if name.Type == gjson.String && !t.get("inputSchema.properties."+gjson.Escape(name.Str)+".default").Exists() {
+			names = append(names, name.Str)
+		}
+	}
+	return names
+}
+
+// Nearest returns up to three of names that look most like wanted.
+func Nearest(wanted string, names []string) []string {
+	const longest = 128
+	pairs := letterPairs(wanted[:min(len(wanted), longest)])
+	scores := make(map[string]float64, len(names))
+	for _, name := range names {
+		own, shared := letterPairs(name), 0
+		for pair := range own {
+			if pairs[pair] {
+				shared++
+			}
+		}
+		scores[name] = float64(shared) / float64(len(pairs)+len(own))
+	}
+	names = slices.Clone(names)
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(scores[b], scores[a]) })
+	return names[:min(len(names), 3)]
+}
+
+func letterPairs(text string) map[[2]rune]bool {
+	pairs := map[[2]rune]bool{}
+	previous := ' '
+	for _, r := range strings.ToLower(text) + " " {
+		pairs[[2]rune{previous, r}], previous = true, r
+	}
+	return pairs
+}

@@ -1,0 +1,33 @@
+package process
+
+import (
+	"strings"
+	"sync"
+
+	"mcpgate/internal/secret"
+)
+
+const tailSize = 2048
+
+// tail keeps the end of a child's stderr, to explain its death.
+type tail struct {
+	mu   sync.Mutex
+	last []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	const kept = 2 * tailSize // so that the cut cannot fall inside an unmasked secret
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.last = append(t.last, p[max(0, len(p)-kept):]...)
+	t.last = t.last[max(0, len(t.last)-kept):]
+	return len(p), nil
+}
+
+// text masks the child's secrets, since the tail is shown to the model.
+func (t *tail) text(env, args []string) string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	text := secret.Mask(string(t.last), secret.Values(env), secret.Values(args))
+	return strings.TrimSpace(strings.ToValidUTF8(text[max(0, len(text)-tailSize):], ""))
+}

@@ -1,0 +1,58 @@
+package settings
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// PackageName returns an npm package's name without its version.
+func PackageName(spec string) string {
+	if at := strings.LastIndex(spec, "@"); at > 0 {
+		return spec[:at]
+	}
+	return spec
+}
+
+// NameOfPackage gives "filesystem" for @modelcontextprotocol/server-filesystem@1
+// and "playwright" for @playwright/mcp.
+func NameOfPackage(spec string) string {
+	scope, base := path.Split(PackageName(spec))
+	words := slices.DeleteFunc(strings.Split(base, "-"), func(word string) bool { return word == "mcp" || word == "server" })
+	switch {
+	case len(words) > 0:
+		return strings.Join(words, "-")
+	case scope != "":
+		return strings.TrimPrefix(path.Base(scope), "@")
+	}
+	return base
+}
+
+// Program returns a command's base name without its extension, whichever
+// system's path it is.
+func Program(command string) string {
+	base := path.Base(strings.ReplaceAll(command, `\`, "/"))
+	if slices.Contains([]string{".exe", ".cmd", ".bat", ".js", ".mjs", ".cjs", ".ts", ".py"}, strings.ToLower(path.Ext(base))) {
+		return strings.TrimSuffix(base, path.Ext(base))
+	}
+	return base
+}
+
+var launchers = []string{
+	"cmd", "/c", "npx", "npm", "pnpm", "dlx", "exec", "bunx", "bun", "deno", "node", "uvx", "uv", "pipx",
+	"python", "python3", "go", "run",
+}
+
+// NameOfCommand guesses a server's name from its command line.
+func NameOfCommand(command []string) string {
+	for _, word := range command {
+		switch {
+		case strings.HasPrefix(word, "-") || slices.Contains(launchers, word) || slices.Contains(launchers, Program(word)):
+		case strings.HasPrefix(word, "@"):
+			return NameOfPackage(word)
+		default:
+			return NameOfPackage(Program(word))
+		}
+	}
+	return Program(command[0])
+}
