@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"time"
+
+	"mcpgate/internal/gate"
+	"mcpgate/internal/settings"
+	"mcpgate/internal/wire"
+)
+
+const (
+	logBacklog  = 1 << 20
+	logPatience = 250 * time.Millisecond
+)
+
+// output is everything that is not protocol. None of it may stall the relay,
+// since some hosts never read stderr.
+type output struct {
+	log       *log.Logger
+	fromChild io.Writer
+	queues    []*wire.Queue
+}
+
+// lossy drops what the reader leaves no room for.
+type lossy struct {
+	queue    *wire.Queue
+	limit    int
+	patience time.Duration // with a reader that has stopped
+}
+
+func (l lossy) Write(p []byte) (int, error) {
+	if l.queue.Backlog() <= l.limit || l.patience > 0 && l.queue.Wait(l.limit, l.patience) {
+		return l.queue.Write(p)
+	}
+	return len(p), nil
+}
+
+func newOutput(stderr io.Writer) *output {
+	queue := wire.NewQueue(struct{ io.Writer }{stderr}, nil)
+	return &output{
+		log:       log.New(lossy{queue: queue, limit: 2 * logBacklog}, "mcp-proxy: ", 0),
+		fromChild: lossy{queue, logBacklog, logPatience},
+		queues:    []*wire.Queue{queue},
+	}
+}
+
+func (o *output) options(flags *settings.Flags) (gate.Options, error) {
+	options := gate.Options{Flags: flags, Log: o.log}
+	if flags.LogFile == "" {
+		return options, nil
+	}
+	file, err := os.OpenFile(flags.LogFile, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return options, fmt.Errorf("--log-file: %w; choose a file in a folder that exists", err)
+	}
+	queue := wire.NewQueue(file, func() { o.log.Printf("%s can no longer be written, so calls are not logged", flags.LogFile) })
+	o.queues = append(o.queues, queue)
+	options.CallLog = lossy{queue: queue, limit: 16 * logBacklog}
+	return options, nil
+}
+
+func (o *output) flush() {
+	done := make(chan struct{})
+	go func() {
+		for _, queue := range o.queues {
+			queue.Wait(0, logPatience)
+		}
+		close(done)
+	}()
+	select {
+	case <-done:
+	case <-time.After(2 * logPatience):
+	}
+}

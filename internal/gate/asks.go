@@ -1,0 +1,58 @@
+package gate
+
+import (
+	"strconv"
+
+	"mcpgate/internal/wire"
+)
+
+// asks are the servers' requests to the host: sampling, elicitation, roots.
+// They get new ids, since two servers, or two runs of one, may pick the same.
+type asks struct {
+	open   map[string]*ask
+	lastID int64
+}
+
+type ask struct {
+	from *member
+	id   []byte // the server's own
+}
+
+// toHost passes on a server's request or notification.
+func (g *Gate) toHost(from *member, m *wire.Message) {
+	switch {
+	case m.IsRequest():
+		g.lastID++
+		id := strconv.FormatInt(g.lastID, 10)
+		g.open[id] = &ask{from: from, id: m.ID()}
+		from.server.Hold()
+		g.out.Send(m.WithID([]byte(id)))
+	case m.Method == wire.Cancelled:
+		cancelled := wire.Key(m.Field("requestId"))
+		g.withdrawAsks(m, func(a *ask) bool { return a.from == from && wire.Key(a.id) == cancelled })
+	default:
+		g.out.Send(m.Frame())
+	}
+}
+
+// withdrawAsks tells the host that nobody waits for these answers any more.
+func (g *Gate) withdrawAsks(notice *wire.Message, withdrawn func(*ask) bool) {
+	for id, a := range g.open {
+		if withdrawn(a) {
+			delete(g.open, id)
+			g.out.Send(notice.With("requestId", []byte(id)).Frame())
+			a.from.server.Release()
+		}
+	}
+}
+
+func (g *Gate) answerAsk(id []byte, response *wire.Message) (found bool) {
+	a := g.open[string(id)]
+	if a == nil {
+		return false
+	}
+	delete(g.open, string(id))
+	a.from.server.Respond(a.id, response)
+	a.from.server.Release()
+	return true
+}

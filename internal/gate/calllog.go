@@ -1,0 +1,49 @@
+package gate
+
+import (
+	"cmp"
+	"time"
+
+	"mcpgate/internal/wire"
+)
+
+// A callRecord is one line of --log-file. It never holds arguments or results.
+type callRecord struct {
+	Time         time.Time `json:"time"`
+	Server       string    `json:"server"`
+	Tool         string    `json:"tool"`
+	Path         path      `json:"path"`
+	Milliseconds float64   `json:"duration_ms"`
+	RequestBytes int       `json:"request_bytes"`
+	ResultBytes  int       `json:"result_bytes"`
+	Outcome      string    `json:"outcome"`
+}
+
+func (c *callRecord) begin(g *Gate, via path, name string) {
+	const longestName = 128
+	if g.CallLog != nil {
+		*c = callRecord{Time: time.Now(), Server: g.Name, Tool: name[:min(len(name), longestName)], Path: via}
+	}
+}
+
+func (c *callRecord) name(t *tool) { c.Server, c.Tool = t.member.Name, t.own }
+
+// conclude keeps the first outcome, which is the most exact.
+func (c *callRecord) conclude(outcome string) { c.Outcome = cmp.Or(c.Outcome, outcome) }
+
+func (g *Gate) logCall(r *request, response *wire.Message) {
+	c := &r.record
+	if c.Time.IsZero() {
+		return
+	}
+	if response != nil {
+		c.ResultBytes = len(response.Body())
+		if response.IsError || string(response.Field("isError")) == "true" {
+			c.conclude("error")
+		}
+	}
+	c.conclude("ok")
+	c.RequestBytes, c.Milliseconds = len(r.Raw), float64(time.Since(c.Time).Microseconds())/1000
+	c.Time = c.Time.UTC()
+	_, _ = g.CallLog.Write(append(wire.Marshal(c), '\n'))
+}

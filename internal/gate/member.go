@@ -1,0 +1,165 @@
+package gate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"mcpgate/internal/catalog"
+	"mcpgate/internal/settings"
+	"mcpgate/internal/upstream"
+	"mcpgate/internal/wire"
+)
+
+// A member is a server as the gate sees it: through its filters.
+type member struct {
+	Server
+
+	gate   *Gate
+	server *upstream.Server
+	groups []*group
+	held   bool // because it is in the context
+
+	listed []*tool // nil until needed
+	byName map[string]*tool
+}
+
+// A tool has passed its server's filters.
+type tool struct {
+	catalog.Tool
+
+	member *member
+	own    string // its name at the server
+	// Read from the definition when first needed, and then on every call.
+	directOnly func() bool // neither action nor a script may run it
+	required   func() []string
+}
+
+func (g *Gate) addMember(server Server) *member {
+	m := &member{Server: server, gate: g}
+	logf := func(format string, args ...any) { g.Log.Printf("%s: "+format, append([]any{m.Name}, args...)...) }
+	debugf := func(string, ...any) {}
+	if g.Verbose {
+		debugf = logf
+	}
+	m.server = upstream.New(upstream.Config{
+		Dial: server.Dial, Cache: server.Cache, Eager: server.Eager, WatchLists: g.Expose != settings.Always,
+		IdleTimeout: server.IdleTimeout, FailureThreshold: int(g.FailureThreshold), Cooldown: g.Cooldown.Duration,
+		MaxBacklog: 64<<20 + int(g.MaxMessage),
+		Loop:       &g.loop, Observer: m, Logf: logf, Debugf: debugf,
+		Throttle: func() { g.out.Wait(hostBacklog, forever) },
+	})
+	for _, name := range slices.Sorted(maps.Keys(server.Policy.Groups)) {
+		defined := server.Policy.Groups[name]
+		m.groups = append(m.groups, &group{m, name, defined.When, func(t *tool) bool { return defined.Tools.Match(t.own) }})
+	}
+	if m.group(readGroup) == nil {
+		m.groups = append(m.groups, &group{member: m, name: readGroup, matches: (*tool).ReadOnly})
+	}
+	g.members = append(g.members, m)
+	return m
+}
+
+func (m *member) Message(message *wire.Message) {
+	m.gate.trace(m.Name, message)
+	m.gate.front.fromServer(m, message)
+}
+
+func (m *member) ListRead(list wire.List, announced bool) {
+	if list == wire.Tools {
+		m.listed, m.byName = nil, nil
+		m.gate.index, m.gate.controls = nil, nil
+	}
+	m.gate.front.listRead(m, list, announced)
+}
+
+func (m *member) Starting() {}
+
+func (m *member) Stopped() {
+	notice := wire.Notification(wire.Cancelled, wire.Empty).With("reason", wire.Quote("The server stopped."))
+	m.gate.withdrawAsks(notice, func(a *ask) bool { return a.from == m })
+}
+
+// tools returns the server's permitted tools, in its order.
+func (m *member) tools() []*tool {
+	if m.byName != nil {
+		return m.listed
+	}
+	all := catalog.Tools(m.server.Pages(wire.Tools))
+	m.byName = make(map[string]*tool, len(all))
+	for _, definition := range all {
+		if m.Policy.Permits(definition.Name) {
+			t := m.newTool(definition)
+			m.listed, m.byName[t.Name] = append(m.listed, t), t
+		}
+	}
+	return m.listed
+}
+
+func (m *member) newTool(definition catalog.Tool) *tool {
+	t := &tool{Tool: definition, member: m, own: definition.Name}
+	t.directOnly = sync.OnceValue(func() bool { return m.Policy.NoAction.Match(t.own) || t.NeedsHost() })
+	t.required = sync.OnceValue(t.Required)
+	return t
+}
+
+func (m *member) tool(name string) *tool {
+	m.tools()
+	return m.byName[name]
+}
+
+func (g *Gate) allTools() []*tool {
+	var tools []*tool
+	for _, m := range g.members {
+		tools = append(tools, m.tools()...)
+	}
+	return tools
+}
+
+func filter[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func toolNames(tools []*tool) []string { return each(tools, func(t *tool) string { return t.Name }) }
+
+// readGroup is built in: the tools marked readOnlyHint.
+const readGroup = "read"
+
+type group struct {
+	member  *member
+	name    string
+	when    settings.When
+	matches func(*tool) bool
+}
+
+func (g *group) has(t *tool) bool { return t.member == g.member && g.matches(t) }
+
+func (g *group) tools() []*tool { return filter(g.member.tools(), g.has) }
+
+func (m *member) group(name string) *group {
+	for _, g := range m.groups {
+		if strings.EqualFold(g.name, name) {
+			return g
+		}
+	}
+	return nil
+}
+
+// groupNames names the groups that have a tool that fits.
+func (m *member) groupNames(fits func(*tool) bool) []string {
+	groups := filter(m.groups, func(g *group) bool {
+		return slices.ContainsFunc(m.tools(), func(t *tool) bool { return fits(t) && g.has(t) })
+	})
+	return each(groups, func(g *group) string { return g.name })
+}
+
+func anyTool(*tool) bool { return true }

@@ -1,0 +1,56 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+
+	"mcpgate/internal/catalog"
+	"mcpgate/internal/settings"
+	"mcpgate/internal/wire"
+)
+
+// A Survey is what inspect shows beyond the lists themselves.
+type Survey struct {
+	Direct   []catalog.Tool // before filters
+	Groups   []SurveyGroup
+	Ranking  []catalog.Tool
+	Scores   []float64
+	Warnings []string
+}
+
+// A SurveyGroup is one group and its tools.
+type SurveyGroup struct {
+	Name  string
+	Tools []catalog.Tool
+}
+
+// Survey reports on the catalog as the gate knows it now.
+func (g *Gate) Survey(goal string) (survey Survey) {
+	definition := func(t *tool) catalog.Tool { return t.Tool }
+	g.loop.Do(func() {
+		for _, m := range g.members {
+			all := catalog.Tools(m.server.Pages(wire.Tools))
+			survey.Direct = append(survey.Direct, all...)
+			check := func(where string, globs settings.Globs) {
+				for _, glob := range globs {
+					if !slices.ContainsFunc(all, func(t catalog.Tool) bool { return glob.Match(t.Name) }) {
+						survey.Warnings = append(survey.Warnings, fmt.Sprintf("%q in %s matches no tool of %s", glob, where, m.Name))
+					}
+				}
+			}
+			check("allow", slices.Concat(m.Policy.Allow...))
+			check("deny", m.Policy.Deny)
+			check("no-action", m.Policy.NoAction)
+			for _, group := range m.groups {
+				defined, isDefined := m.Policy.Groups[group.name]
+				check("the group "+group.name, defined.Tools)
+				if tools := group.tools(); isDefined || len(tools) > 0 {
+					survey.Groups = append(survey.Groups, SurveyGroup{group.name, each(tools, definition)})
+				}
+			}
+		}
+		ranked, scores := g.rank(goal, bestMatches)
+		survey.Ranking, survey.Scores = each(ranked, definition), scores
+	})
+	return survey
+}
