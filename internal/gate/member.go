@@ -99,7 +99,7 @@ func (m *member) tools() []*tool {
 
 func (m *member) newTool(definition catalog.Tool) *tool {
 	t := &tool{Tool: definition, member: m, own: definition.Name}
-	t.directOnly = sync.OnceValue(func() bool { return m.Policy.NoAction.Match(t.own) || t.NeedsHost() })
+	t.directOnly = sync.OnceValue(func() bool { return m.Policy.DirectOnly(t.own) || t.NeedsHost() })
 	t.required = sync.OnceValue(t.Required)
 	return t
 }

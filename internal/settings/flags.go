@@ -28,7 +28,7 @@ const (
 type Flags struct {
 	Name    string
 	Command []string
-	Added   string
+	Added   []string
 
 	Expose      Exposure
 	Budget      Size
@@ -99,7 +99,7 @@ func (f *Flags) ServerFlags() *pflag.FlagSet {
 	set.AddFlagSet(f.GateFlags())
 	set.StringVar(&f.childCommand, "child-cmd", "", "the server's `COMMAND`, instead of after -- (default node)")
 	set.StringArrayVar(&f.childArgs, "child-arg", nil, "one `ARG` of --child-cmd (repeatable)")
-	set.StringVar(&f.Added, "added", "", "what mcp-install unwrap has to take out again")
+	set.StringSliceVar(&f.Added, "added", nil, "what mcp-install unwrap has to take out again")
 	set.Lookup("added").Hidden = true
 	return set
 }

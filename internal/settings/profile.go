@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -112,5 +113,22 @@ func (p *Policy) Filters() bool { return len(p.Allow) > 0 || len(p.Deny) > 0 }
 
 // Permits reports whether a tool passes the filters.
 func (p *Policy) Permits(tool string) bool {
-	return !p.Deny.Match(tool) && !slices.ContainsFunc(p.Allow, func(allow Globs) bool { return !allow.Match(tool) })
+	return !p.Deny.Match(tool) && !p.Deny.Match(HostName(tool)) &&
+		!slices.ContainsFunc(p.Allow, func(allow Globs) bool { return !allow.Match(tool) })
+}
+
+// DirectOnly reports whether --no-action covers a tool.
+func (p *Policy) DirectOnly(tool string) bool {
+	return p.NoAction.Match(tool) || p.NoAction.Match(HostName(tool))
+}
+
+// HostName spells a name as hosts do in their own rules, where "a.b" is "a_b".
+// Those rules become filters, so a filter has to match this spelling too.
+func HostName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return '_'
+	}, name)
 }

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"mcpgate/internal/harness"
+	"mcpgate/internal/settings"
+)
+
+// passedOn is a flag of the proxy. It is checked here and then lands in the entry.
+type passedOn struct {
+	pflag.Value
+
+	name string
+	app  *app
+}
+
+func (f passedOn) Set(value string) error {
+	if slices.Contains([]string{"profile", "cache-dir", "log-file"}, f.name) && !strings.ContainsAny(value, "${") {
+		// A harness may start the proxy in any folder.
+		f.app.Machine, _ = harness.ThisMachine()
+		value = f.app.absolute(value)
+		if _, err := settings.ReadProfile(value); f.name == "profile" && err != nil {
+			return err
+		}
+	}
+	if f.Type() != "bool" {
+		f.app.ProxyFlags = append(f.app.ProxyFlags, "--"+f.name, value)
+	} else if on, _ := strconv.ParseBool(value); on {
+		f.app.ProxyFlags = append(f.app.ProxyFlags, "--"+f.name)
+	}
+	return f.Value.Set(value)
+}
+
+func (a *app) withProxyFlags(cmd *cobra.Command) *cobra.Command {
+	a.passOn(cmd, settings.Defaults().GateFlags())
+	complete(cmd, "expose", []string{"auto", "dynamic", "static", "always"})
+	return cmd
+}
+
+func (a *app) passOn(cmd *cobra.Command, set *pflag.FlagSet) {
+	cmd.Flags().SortFlags = false
+	set.VisitAll(func(flag *pflag.Flag) {
+		flag.Value, flag.Usage = passedOn{flag.Value, flag.Name, a}, "proxy: "+flag.Usage
+		cmd.Flags().AddFlag(flag)
+	})
+}

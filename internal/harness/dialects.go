@@ -1,0 +1,158 @@
+package harness
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcpgate/internal/configfile"
+	"mcpgate/internal/settings"
+)
+
+// Each function here reads one harness's way of writing per-tool rules.
+
+func claudeRules(r *ruleReader) {
+	prefix := "mcp__" + settings.HostName(r.server) + "__"
+	read := func(pattern, project string, deny *[]settings.Glob) {
+		for _, root := range r.readAll(pattern, project) {
+			claudeList(r, prefix, root.Get("permissions", "deny"), deny)
+			claudeList(r, prefix, root.Get("permissions", "ask"), &r.Ask)
+			for _, hook := range root.Get("hooks", "PreToolUse").Items() {
+				claudeHook(r, prefix, hook.Get("matcher").Text())
+			}
+		}
+	}
+	projectFiles := []string{".claude/settings.json", ".claude/settings.local.json"}
+	for _, pattern := range slices.Concat(projectFiles, []string{
+		"{claude}/settings.json", "{claude-managed}/managed-settings.json", "{claude-managed}/managed-settings.d/*.json",
+	}) {
+		read(pattern, r.at.Project, &r.Deny)
+	}
+	if r.at.Scope != User {
+		return
+	}
+	// The entry also runs in the user's other projects, under their rules. A
+	// broken file in one of those is no reason to stop here.
+	err := r.err
+	for _, project := range r.configs[0].Get("projects").Members() {
+		for _, pattern := range projectFiles {
+			read(pattern, project.Key, &r.Ask)
+		}
+	}
+	r.err = err
+}
+
+func claudeList(r *ruleReader, prefix string, rules *configfile.Node, list *[]settings.Glob) {
+	for _, rule := range rules.Strings() {
+		if rule+"__" == prefix {
+			rule += "__*"
+		}
+		if name, _, conditional := strings.Cut(rule, "("); conditional {
+			r.add(&r.Ask, after(prefix, name)...)
+		} else {
+			r.add(list, after(prefix, name)...)
+		}
+	}
+}
+
+// claudeHook keeps the calls that a PreToolUse hook checks under their own names.
+func claudeHook(r *ruleReader, prefix, matcher string) {
+	if !strings.Contains(matcher, "mcp__") {
+		return
+	}
+	pattern := strings.NewReplacer(".*", "*", ".+", "*", "^", "", "$", "", ".", "?").Replace(matcher)
+	if !strings.ContainsAny(pattern, `()[]{}+\`) {
+		for alternative := range strings.SplitSeq(pattern, "|") {
+			r.add(&r.Ask, after(prefix, alternative)...)
+		}
+	} else if strings.Contains(matcher, settings.HostName(r.server)) || strings.Contains(pattern, "mcp__*") {
+		r.Obstacle = fmt.Sprintf("the PreToolUse hook for %q would not see its tools behind action; write the matcher as names joined by |", matcher)
+	}
+}
+
+func codexRules(r *ruleReader) {
+	for _, entry := range r.entries {
+		for _, tool := range entry.Get("tools").Members() {
+			if mode := tool.Value.Get("approval_mode").Text(); mode != "" && mode != "approve" {
+				r.add(&r.Ask, settings.Literal(tool.Key))
+			}
+			if tool.Value.Get("enabled").Text() == "false" {
+				r.add(&r.Deny, settings.Literal(tool.Key))
+			}
+		}
+	}
+}
+
+func openCodeRules(r *ruleReader) {
+	prefix := settings.HostName(r.server) + "_"
+	read := func(section *configfile.Node, deny *[]settings.Glob) {
+		for _, rule := range slices.Concat(section.Get("permission").Members(), section.Get("tools").Members()) {
+			switch globs := after(prefix, rule.Key); rule.Value.Text() {
+			case "allow", "true":
+				r.allow(globs)
+			case "deny", "false":
+				r.add(deny, globs...)
+			default:
+				r.add(&r.Ask, globs...)
+			}
+		}
+	}
+	for _, config := range r.configs {
+		read(config, &r.Deny)
+		for _, agent := range config.Get("agent").Members() {
+			read(agent.Value, &r.Ask)
+		}
+	}
+}
+
+func geminiRules(r *ruleReader) {
+	prefixes := []string{"mcp_" + r.server + "_", "mcp_" + settings.HostName(r.server) + "_", r.server + "__"}
+	qualified := func(name string) (globs []settings.Glob) {
+		for _, prefix := range prefixes {
+			globs = append(globs, after(prefix, name)...)
+		}
+		return globs
+	}
+	for _, config := range r.configs {
+		for _, name := range slices.Concat(config.Get("tools", "exclude").Strings(), config.Get("excludeTools").Strings()) {
+			r.add(&r.Deny, qualified(name)...)
+		}
+	}
+	for _, folder := range []string{"~/.gemini", ".gemini", "{gemini-system}"} {
+		for _, policy := range r.readAll(folder+"/policies/*.toml", r.at.Project) {
+			for _, rule := range policy.Get("rule").Items() {
+				geminiPolicy(r, rule, qualified)
+			}
+		}
+	}
+}
+
+func geminiPolicy(r *ruleReader, rule *configfile.Node, qualified func(string) []settings.Glob) {
+	server, names := rule.Get("mcpName").Text(), rule.Get("toolName").Strings()
+	if server != "" && server != "*" && server != r.server || rule.Get("commandPrefix") != nil || rule.Get("commandRegex") != nil {
+		return
+	}
+	if names == nil {
+		names = []string{"*"}
+	}
+	var globs []settings.Glob
+	for _, name := range names {
+		if server != "" && !strings.HasPrefix(name, "mcp_") {
+			globs = append(globs, after("", name)...)
+		} else {
+			globs = append(globs, qualified(name)...)
+		}
+	}
+	conditional := slices.ContainsFunc([]string{"argsPattern", "modes", "toolAnnotations", "subagent", "interactive"},
+		func(key string) bool { return rule.Get(key) != nil })
+	switch decision := rule.Get("decision").Text(); {
+	case decision == "allow":
+		r.allow(globs)
+	case decision == "deny" && !conditional:
+		r.add(&r.Deny, globs...)
+	default:
+		r.add(&r.Ask, globs...)
+		// Such a rule tells the tools apart by what set_task_context does not show.
+		r.allowsControl = r.allowsControl || len(globs) > 0 && (rule.Get("toolAnnotations") != nil || rule.Get("argsPattern") != nil)
+	}
+}

@@ -1,0 +1,91 @@
+package install
+
+import (
+	"slices"
+	"strings"
+
+	"mcpgate/internal/configfile"
+	"mcpgate/internal/harness"
+	"mcpgate/internal/settings"
+)
+
+// Unwrap takes the proxy out of the named servers, or of all if names is nil.
+// It reports how many it had to skip.
+func (p *Plan) Unwrap(at harness.Location, names []string) (skipped int, err error) {
+	c, err := p.open(at)
+	if err != nil {
+		return 0, err
+	}
+	entries, err := p.pick(c, names)
+	if err != nil {
+		return 0, err
+	}
+	if !slices.ContainsFunc(entries, (*entry).ours) && names == nil {
+		p.say("%s has no gated servers in its %s scope.", p.short(at.Path), at.Scope)
+	}
+	for _, e := range entries {
+		switch {
+		case !e.ours() && names == nil:
+		case !e.ours():
+			p.say("%s is not gated", e.name)
+		case e.obstacle() != "":
+			skipped++
+			p.say("Skipped %s: %s", e.name, e.obstacle())
+		default:
+			p.warnOfLostFilters(c, e, nil)
+			e.unwrap(c)
+			p.say("Unwrapped %s", e.name)
+		}
+	}
+	if err := p.commit(c.file); err != nil || p.NoRule || !c.changed() {
+		return skipped, err
+	}
+	return skipped, p.removeUnusedRule(c)
+}
+
+func (e *entry) unwrap(c config) {
+	controls := e.gated.Added
+	if slices.Contains(controls, addedTools) {
+		controls = harness.ControlTools
+	}
+	c.doc.RemoveItems(e.node.Get(c.Harness.VisibleKey), func(_ int, item *configfile.Node) bool {
+		return slices.Contains(controls, item.Text()) && slices.Contains(harness.ControlTools, item.Text())
+	})
+
+	list, _ := e.list()
+	at := e.childAt()
+	if at == 0 {
+		e.rewrite(c.doc, e.gated.Command)
+		return
+	}
+	if !e.isArray() {
+		c.doc.Replace(e.words[0], configfile.Literal(c.doc.Raw(e.words[at])))
+	}
+	if !e.isArray() && at == len(e.words)-1 && slices.Contains(e.gated.Added, addedArgs) {
+		c.doc.Remove(e.holder, "args")
+	} else {
+		c.doc.RemoveItems(list, func(i int, _ *configfile.Node) bool { return i < at })
+	}
+}
+
+// warnOfLostFilters names the limits that only the proxy was enforcing,
+// apart from those among the flags that stay.
+func (p *Plan) warnOfLostFilters(c config, e *entry, stay []string) {
+	kept, _ := p.carry(c, e, settings.Defaults()) // a rule that cannot be read counts as lost
+	harnessHas := splitFlags(slices.Concat(kept.flags, stay))
+	var lost []string
+	for i, globs := range []settings.Globs{e.gated.Inline.Allow, e.gated.Inline.Deny, e.gated.Inline.NoAction} {
+		for _, glob := range globs {
+			flag := []string{repeatable[i], string(glob)}
+			if !slices.ContainsFunc(harnessHas, func(other []string) bool { return slices.Equal(other, flag) }) {
+				lost = append(lost, flag...)
+			}
+		}
+	}
+	if e.gated.ProfilePath != "" && !slices.Contains(stay, "--profile") {
+		lost = append(lost, "--profile", e.gated.ProfilePath)
+	}
+	if lost != nil {
+		p.warn("%s loses %s; add the harness's own rules if you still want those limits.", e.name, strings.Join(lost, " "))
+	}
+}

@@ -1,0 +1,244 @@
+package install
+
+import (
+	"slices"
+	"strings"
+
+	"mcpgate/internal/configfile"
+	"mcpgate/internal/harness"
+	"mcpgate/internal/settings"
+)
+
+// Wrap gates the named servers of a config, or all of them if names is nil.
+// It reports how many it had to skip.
+func (p *Plan) Wrap(at harness.Location, names []string) (skipped int, err error) {
+	c, err := p.open(at)
+	if err != nil {
+		return 0, err
+	}
+	entries, err := p.pick(c, names)
+	if err != nil {
+		return 0, err
+	}
+	if len(entries) == 0 {
+		p.say("%s has no servers in its %s scope.", p.short(at.Path), at.Scope)
+	}
+	for _, e := range entries {
+		reason, err := p.wrap(c, e)
+		if err != nil {
+			return 0, err
+		}
+		if reason != "" {
+			skipped++
+			p.say("Skipped %s: %s", e.name, reason)
+		}
+	}
+	if err := p.commit(c.file); err != nil {
+		return 0, err
+	}
+	return skipped, p.finishGating(c)
+}
+
+func (p *Plan) finishGating(c config) error {
+	if problem := c.formatProblem(); problem != "" {
+		p.warn("%s: %s.", p.short(c.Path), problem)
+	}
+	if !slices.ContainsFunc(p.entries(c), needsRule) {
+		return nil
+	}
+	if c.changed() {
+		p.warnOfApprovals()
+	}
+	if p.NoRule {
+		return nil
+	}
+	return p.addRule(c)
+}
+
+func needsRule(e *entry) bool {
+	return e.ours() && (e.gated == nil || e.gated.Expose != settings.Always)
+}
+
+// wrap edits one entry, or returns why it does not.
+func (p *Plan) wrap(c config, e *entry) (reason string, err error) {
+	if e.command == nil && address(e.node) != "" {
+		return "it is a remote server", nil
+	}
+	if reason := e.obstacle(); reason != "" {
+		return reason, nil
+	}
+	has := settings.Defaults()
+	if e.ours() {
+		has, _ = readFlags(e.argv()[1:])
+	}
+	asked := p.newFlags(e)
+	if err := has.GateFlags().Parse(asked); err != nil {
+		return "", err
+	}
+	carried, err := p.carry(c, e, has)
+	if err != nil || carried.obstacle != "" {
+		return carried.obstacle, err
+	}
+	flags, added := slices.Concat(asked, carried.flags), carried.added()
+	if carried.visible != nil {
+		c.doc.Insert(carried.visible, len(carried.visible.Items()), configfile.EachText(carried.controls)...)
+	}
+	if e.ours() {
+		p.rewrap(c, e, append(flags, addedFlag(added)...))
+		return "", nil
+	}
+
+	list, _ := e.list()
+	if list == nil {
+		added = append([]string{addedArgs}, added...)
+	}
+	front := []string{"--name", e.name}
+	if preset := presetOf(e.serverCommand()); preset != "" {
+		front = append(front, "--preset", preset)
+	}
+	front = slices.Concat(front, flags, addedFlag(added), []string{"--"})
+	proxy := p.Proxy.command(c.Location)
+	if settings.Program(e.serverCommand()[0]) == proxyName {
+		proxy = p.Proxy.Path // the bare name means the other program here
+	}
+	if e.legacy {
+		e.rewrite(c.doc, slices.Concat([]string{proxy}, front, e.gated.Command))
+		p.say("Migrated %s from mcp.proxy.js%s", e.name, withFlags(carried.flags))
+	} else {
+		e.prefix(c.doc, configfile.Text(proxy), configfile.EachText(front))
+		p.say("Wrapped %s%s", e.name, withFlags(carried.flags))
+	}
+	p.warnAbout(c, e)
+	return "", nil
+}
+
+func withFlags(flags []string) string {
+	if len(flags) == 0 {
+		return ""
+	}
+	return ", with " + strings.Join(flags, " ")
+}
+
+// prefix puts the proxy before the command, whose token moves as it was written.
+func (e *entry) prefix(doc *configfile.Doc, proxy configfile.Value, flags []configfile.Value) {
+	list, _ := e.list()
+	if e.isArray() {
+		doc.Insert(list, 0, append([]configfile.Value{proxy}, flags...)...)
+		return
+	}
+	flags = append(flags, configfile.Literal(doc.Raw(e.words[0])))
+	doc.Replace(e.words[0], proxy)
+	if list == nil {
+		doc.AddAfter(e.command, configfile.Field{Key: "args", Value: configfile.List(flags...)})
+	} else {
+		doc.Insert(list, 0, flags...)
+	}
+}
+
+// rewrite replaces the whole command line of an entry that has arguments.
+func (e *entry) rewrite(doc *configfile.Doc, argv []string) {
+	list, first := e.list()
+	if !e.isArray() {
+		doc.Replace(e.words[0], configfile.Text(argv[0]))
+	}
+	doc.Replace(list, configfile.Texts(argv[1-first:]...))
+}
+
+// flagsEnd is the index in words at which the proxy's flags end.
+func (e *entry) flagsEnd() int {
+	if at := e.childAt(); at > 0 {
+		return at - 1
+	}
+	return len(e.words)
+}
+
+var repeatable = []string{"--allow", "--deny", "--no-action", "--stage"}
+
+// newFlags returns those of the user's proxy flags that e does not have yet.
+func (p *Plan) newFlags(e *entry) []string {
+	var present [][]string
+	if e.ours() {
+		present = splitFlags(e.argv()[1:e.flagsEnd()])
+	}
+	var flags []string
+	for _, flag := range splitFlags(p.ProxyFlags) {
+		if !slices.ContainsFunc(present, func(other []string) bool { return strings.Join(other, "=") == strings.Join(flag, "=") }) {
+			flags = append(flags, flag...)
+		}
+	}
+	return flags
+}
+
+// splitFlags groups words into flags, each with its value.
+func splitFlags(words []string) [][]string {
+	var flags [][]string
+	for len(words) > 0 {
+		n := 1
+		if strings.HasPrefix(words[0], "--") && !strings.Contains(words[0], "=") && len(words) > 1 && !slices.Contains(switches, words[0]) {
+			n = 2
+		}
+		flags, words = append(flags, words[:n]), words[n:]
+	}
+	return flags
+}
+
+var switches = []string{"--verbose", "--code", "--provision"}
+
+func flagName(flag []string) string {
+	name, _, _ := strings.Cut(flag[0], "=")
+	return name
+}
+
+// rewrap adds flags to an entry that is ours, in place of any that they overrule.
+func (p *Plan) rewrap(c config, e *entry, flags []string) {
+	if proxy := p.Proxy.command(c.Location); proxyProblem(e.argv()[0]) != "" && p.Proxy.Installed && p.Repoint {
+		c.doc.Replace(e.words[0], configfile.Text(proxy))
+		p.say("Pointed %s at %s", e.name, proxy)
+	} else if len(flags) == 0 {
+		p.say("%s is already gated", e.name)
+	}
+	list, first := e.list()
+	at := 1
+	for _, old := range splitFlags(e.argv()[1:e.flagsEnd()]) {
+		for _, flag := range splitFlags(flags) {
+			if name := flagName(flag); name == flagName(old) && name != "--added" && !slices.Contains(repeatable, name) {
+				c.doc.Replace(e.words[at+len(old)-1], configfile.Text(strings.Join(flag[len(old)-1:], "=")))
+				i := slices.Index(flags, flag[0])
+				flags = slices.Delete(slices.Clone(flags), i, i+len(flag))
+				p.say("Changed %s of %s", name, e.name)
+			}
+		}
+		at += len(old)
+	}
+	if len(flags) > 0 {
+		c.doc.Insert(list, e.flagsEnd()-1+first, configfile.EachText(flags)...)
+		p.say("Updated %s%s", e.name, withFlags(flags))
+	}
+}
+
+// presetOf finds a preset's package among the words of a command line.
+func presetOf(command []string) string {
+	for _, preset := range settings.Presets() {
+		name := settings.PackageName(preset.Package)
+		if slices.ContainsFunc(command, func(word string) bool {
+			return settings.PackageName(word) == name || strings.Contains(strings.ReplaceAll(word, `\`, "/"), "node_modules/"+name+"/")
+		}) {
+			return preset.Name
+		}
+	}
+	return ""
+}
+
+func (p *Plan) warnAbout(c config, e *entry) {
+	if e.node.Get("alwaysLoad").Text() == "true" {
+		p.warn("%s has alwaysLoad, so each change of its tool list breaks the prompt cache; --expose static keeps the list fixed.", e.name)
+	}
+	if !c.Harness.LocalInProjects || c.Scope != harness.User {
+		return
+	}
+	for _, project := range c.doc.Root.Get("projects").Members() {
+		if project.Value.Get(c.Harness.Root, e.name) != nil {
+			p.warn("In %s a local server %s hides this one; wrap it there with --scope local.", project.Key, e.name)
+		}
+	}
+}
