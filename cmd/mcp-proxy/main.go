@@ -115,8 +115,8 @@ func runGate(ctx context.Context, args []string, output *output) error {
 }
 
 func serve(ctx context.Context, g *gate.Gate) {
-	wire.ReturnMemoryWhenQuiet()
-	g.Serve(ctx, wire.Pollable(os.Stdin), wire.Pollable(os.Stdout))
+	wire.ManageMemory()
+	g.Serve(ctx, wire.Quick(wire.Pollable(os.Stdin)), wire.Pollable(os.Stdout))
 }
 
 func runInspect(ctx context.Context, args []string, output *output) error {

@@ -43,7 +43,7 @@ func Read(path string) ([]byte, error) {
 // Plain returns text as strict JSON of the same length, so that an offset in
 // one is an offset in the other.
 func Plain(text []byte) ([]byte, error) {
-	plain := jsonc.ToJSON(text)
+	plain := jsonc.ToJSONInPlace(bytes.Clone(text))
 	if bytes.HasPrefix(plain, []byte(BOM)) {
 		copy(plain, "   ")
 	}

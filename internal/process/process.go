@@ -64,7 +64,7 @@ func (c Command) Dial(events upstream.Events) (upstream.Conn, *upstream.Failure)
 		return nil, c.startFailure(err)
 	}
 	p := &child{group: group, stdin: ours[0], queue: wire.NewQueue(ours[0], nil), exited: make(chan struct{})}
-	go p.supervise(c, cmd, &output{File: ours[1]}, &output{File: ours[2]}, events)
+	go p.supervise(c, cmd, &output{File: ours[1], reader: wire.Quick(ours[1])}, &output{File: ours[2], reader: ours[2]}, events)
 	return p, nil
 }
 
@@ -179,6 +179,7 @@ func (p *child) Close() {
 // falls silent rather than when its last holder lets go.
 type output struct {
 	*os.File
+	reader   io.Reader
 	draining atomic.Bool
 }
 
@@ -191,5 +192,5 @@ func (o *output) Read(p []byte) (int, error) {
 	if o.draining.Load() {
 		o.drain()
 	}
-	return o.File.Read(p)
+	return o.reader.Read(p)
 }

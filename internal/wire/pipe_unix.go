@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"errors"
 	"io"
 	"os"
 	"syscall"
@@ -23,22 +24,70 @@ func Pollable(file *os.File) *os.File {
 	return os.NewFile(fd, file.Name())
 }
 
+// nonBlocking returns the descriptor behind stream, if that never blocks.
+func nonBlocking(stream any) syscall.RawConn {
+	file, ok := stream.(*os.File)
+	if !ok || file.SetDeadline(time.Time{}) != nil { // only a non-blocking file has deadlines
+		return nil
+	}
+	raw, _ := file.SyscallConn()
+	return raw
+}
+
 func nonBlockingWrite(output io.Writer) func([]byte) int {
-	never := func([]byte) int { return 0 }
-	file, ok := output.(*os.File)
-	if !ok || file.SetWriteDeadline(time.Time{}) != nil { // only a non-blocking file has deadlines
-		return never
+	raw := nonBlocking(output)
+	if raw == nil {
+		return func([]byte) int { return 0 }
 	}
-	raw, err := file.SyscallConn()
-	if err != nil {
-		return never
+	var data []byte
+	var n int
+	write := func(fd uintptr) bool {
+		n, _ = quickWrite(fd, data) // an error shows again when the queue's goroutine writes the rest
+		return true
 	}
-	return func(p []byte) (n int) {
-		// An error shows again when the queue's goroutine writes the rest.
-		_ = raw.Write(func(fd uintptr) bool {
-			n, _ = syscall.Write(int(fd), p)
-			return true
-		})
+	return func(p []byte) int {
+		data, n = p, 0
+		_ = raw.Write(write)
 		return max(n, 0)
 	}
+}
+
+// Quick returns a reader for a pipe that is faster for small messages.
+func Quick(input io.Reader) io.Reader {
+	raw := nonBlocking(input)
+	if raw == nil {
+		return input
+	}
+	r := &quickReader{plain: input, raw: raw}
+	r.attempt = func(fd uintptr) bool {
+		r.n, r.err = quickRead(fd, r.buffer)
+		return !errors.Is(r.err, syscall.EAGAIN)
+	}
+	return r
+}
+
+const smallRead = 4096
+
+type quickReader struct {
+	plain   io.Reader
+	raw     syscall.RawConn
+	attempt func(uintptr) bool
+	buffer  []byte
+	n       int
+	err     error
+}
+
+func (r *quickReader) Read(p []byte) (int, error) {
+	// In a flood the scheduler has to be awake, or this goroutine would keep the processor.
+	if r.n < smallRead {
+		r.buffer = p
+		if err := r.raw.Read(r.attempt); err != nil {
+			return 0, err
+		}
+		if r.n > 0 {
+			return r.n, nil
+		}
+	}
+	r.n, r.err = r.plain.Read(p) // also turns the end of input, or a fault, into the usual error
+	return r.n, r.err
 }

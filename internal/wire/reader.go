@@ -6,9 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
-	"sync"
-	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 )
@@ -41,6 +38,11 @@ func (r *Reader) Next() ([]byte, error) {
 // Line is Next for streams in which a blank line has a meaning.
 func (r *Reader) Line() ([]byte, error) {
 	var chunks [][]byte
+	defer func() {
+		for _, chunk := range chunks {
+			spareChunks.Put((*[chunkSize]byte)(chunk))
+		}
+	}()
 	size := 0
 	for {
 		chunk, err := r.input.ReadSlice('\n')
@@ -50,20 +52,20 @@ func (r *Reader) Line() ([]byte, error) {
 		case size > r.limit:
 			return nil, r.skip(append(chunks, chunk), more)
 		case more:
-			chunks = append(chunks, bytes.Clone(chunk))
+			chunks = append(chunks, append(spareChunks.Get().(*[chunkSize]byte)[:0], chunk...))
 		case size == 0:
 			return nil, err
 		case chunks == nil:
 			return bytes.Clone(chunk), nil
 		default:
-			ReturnMemorySoon()
+			makeRoom(size)
 			return bytes.Join(append(chunks, chunk), nil), nil
 		}
 	}
 }
 
 func (r *Reader) skip(read [][]byte, more bool) *BadLine {
-	defer ReturnMemorySoon()
+	defer makeRoom(r.limit)
 	var s skimmer
 	for _, chunk := range read {
 		s.feed(chunk)
@@ -79,28 +81,4 @@ func (r *Reader) skip(read [][]byte, more bool) *BadLine {
 // TooLong words the refusal of a message over the limit.
 func TooLong(limit int) string {
 	return fmt.Sprintf("the message is over the limit of %d bytes; send less, or raise --max-message", limit)
-}
-
-var sweeper struct {
-	sync.Mutex
-	timer *time.Timer
-}
-
-// ReturnMemoryWhenQuiet makes the process give memory back to the system once
-// large messages have stopped. Left alone, an idle Go program keeps it for
-// minutes.
-func ReturnMemoryWhenQuiet() {
-	sweeper.Lock()
-	defer sweeper.Unlock()
-	sweeper.timer = time.AfterFunc(time.Hour, debug.FreeOSMemory)
-	sweeper.timer.Stop()
-}
-
-// ReturnMemorySoon notes that a lot of memory has just been used.
-func ReturnMemorySoon() {
-	sweeper.Lock()
-	defer sweeper.Unlock()
-	if sweeper.timer != nil {
-		sweeper.timer.Reset(500 * time.Millisecond)
-	}
 }

@@ -1,0 +1,100 @@
+// Package kit is what the tests and the benchmark share: the built programs,
+// the real servers, and a client that sees every byte.
+package kit
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// DualEra is the import path of a real server that speaks both eras.
+const DualEra = "github.com/modelcontextprotocol/go-sdk/conformance/everything-server"
+
+// Root returns the checkout's folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
+}
+
+// A Bin is a folder of built programs.
+type Bin string
+
+// Build compiles packages into a new temporary folder.
+func Build(race bool, packages ...string) (Bin, error) {
+	folder, err := os.MkdirTemp("", "mcp-gate-bin")
+	if err != nil {
+		return "", err
+	}
+	build := exec.Command("go", append([]string{"build", fmt.Sprint("-race=", race), "-o", folder + string(filepath.Separator)}, packages...)...)
+	build.Dir = Root()
+	if !race {
+		build.Env = append(os.Environ(), "CGO_ENABLED=0") // as released
+	}
+	if output, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("go build: %w\n%s", err, output)
+	}
+	return Bin(folder), nil
+}
+
+// Path returns a program's path.
+func (b Bin) Path(name string) string {
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	return filepath.Join(string(b), name)
+}
+
+// Remove deletes the programs.
+func (b Bin) Remove() { _ = os.RemoveAll(string(b)) }
+
+// Env returns a small environment whose every user folder is inside home.
+func Env(home string, path ...string) []string {
+	env := []string{
+		"HOME=" + home, "USERPROFILE=" + home,
+		"APPDATA=" + filepath.Join(home, "AppData", "Roaming"), "LOCALAPPDATA=" + filepath.Join(home, "AppData", "Local"),
+		"PATH=" + strings.Join(append(path, os.Getenv("PATH")), string(os.PathListSeparator)),
+		"CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS=1", "CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS=1", "npm_config_offline=true",
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
+	}
+	for _, name := range []string{"SYSTEMROOT", "PATHEXT", "TEMP"} {
+		if value, found := os.LookupEnv(name); found {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// A RealServer is one of the nine that test/servers pins.
+type RealServer struct {
+	Name    string
+	Program string
+	Args    []string
+}
+
+// Nine are the servers that the figures are about.
+var Nine = []RealServer{
+	{"playwright", "playwright-mcp", nil},
+	{"everything", "mcp-server-everything", nil},
+	{"filesystem", "mcp-server-filesystem", []string{"."}},
+	{"memory", "mcp-server-memory", nil},
+	{"sequential-thinking", "mcp-server-sequential-thinking", nil},
+	{"github", "mcp-server-github", nil},
+	{"chrome-devtools", "chrome-devtools-mcp", []string{"--no-usage-statistics"}},
+	{"notion", "notion-mcp-server", nil},
+	{"context7", "context7-mcp", nil},
+}
+
+// NPM returns the command of one of the nine, or says how to install it.
+func NPM(name string) ([]string, error) {
+	server := Nine[slices.IndexFunc(Nine, func(s RealServer) bool { return s.Name == name })]
+	path, err := exec.LookPath(filepath.Join(Root(), "test", "servers", "node_modules", ".bin", server.Program))
+	if err != nil {
+		return nil, fmt.Errorf("the %s server is not installed; run: npm ci --prefix test/servers", name)
+	}
+	return append([]string{path}, server.Args...), nil
+}
