@@ -94,25 +94,28 @@ func (d *Doc) RemoveItems(array *Node, drop func(index int, item *Node) bool) {
 	for i, item := range array.Items() {
 		extents = append(extents, extent{item.from, item.to, drop(i, item)})
 	}
-	d.removeFromList(extents)
-}
-
-func (d *Doc) removeFromList(extents []extent) {
 	lastKept := -1
 	for i, e := range extents {
 		if !e.drop {
 			lastKept = i
 		}
 	}
+	d.removeFromList(extents, lastKept)
+}
+
+// removeFromList takes the comma after those before the kept extent at pivot,
+// and the comma before the rest: elements are inserted before a neighbour, and
+// members after one.
+func (d *Doc) removeFromList(extents []extent, pivot int) {
 	for i, e := range extents {
 		switch {
 		case !e.drop:
-		case i < lastKept || lastKept < 0: // with the comma after it
+		case i < pivot || pivot < 0:
 			d.splice(e.from, e.to, "")
 			if comma := d.skipBlank(e.to); d.Text[comma] == ',' {
 				d.splice(comma, len(d.Text)-len(bytes.TrimLeft(d.Text[comma+1:], spaces)), "")
 			}
-		default: // with the comma before it
+		default:
 			comma := d.skipBlank(extents[i-1].to)
 			if len(bytes.Trim(d.Text[comma+1:e.from], spaces)) == 0 {
 				d.splice(comma, e.to, "")
@@ -226,7 +229,7 @@ func (d *Doc) Remove(object *Node, keys ...string) {
 			extents = append(extents, extent{m.from, m.Value.to, drop})
 		}
 	}
-	d.removeFromList(extents)
+	d.removeFromList(extents, slices.IndexFunc(extents, func(e extent) bool { return !e.drop }))
 }
 
 func (d *Doc) removeTable(table *Node) {
