@@ -47,8 +47,8 @@ func TestSearch(t *testing.T) {
 	}
 	index := NewIndex(documents)
 	for goal, want := range map[string]string{
-		"http statuses": "getHTTPStatus", "the issue": "create_issue list", "github": "create_issue", "who is the owner": "list",
-		"明日の天気": "tenki", "найти документы": "poisk", "the of ...": "",
+		"http statuses": "getHTTPStatus", "the issue": "create_issue list", "github": "create_issue", "who is the owner": "list", "repository": "list",
+		"明日の天気": "tenki", "найти документы": "poisk", "the of ...": "", "a thing for baking": "", "things": "list",
 	} {
 		var names []string
 		for _, match := range index.Search(goal, 5) {

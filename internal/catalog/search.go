@@ -4,14 +4,25 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 )
 
-// BM25's usual constants, and how much more a word counts in a tool's name.
+// BM25's constants, and how much more a word counts in a tool's name.
 const (
 	saturation   = 1.2
-	lengthWeight = 0.75
+	lengthWeight = 0.5
 	nameWeight   = 3
 )
+
+// A part of a word counts for less: "repo" meets "repository", and "thinking"
+// meets "sequentialthinking".
+const (
+	partWeight   = 0.5
+	shortestPart = 4
+	longestQuery = 4096
+)
+
+const vagueWeight = 0.4
 
 // A Document is a tool with what else is known of it.
 type Document struct {
@@ -28,8 +39,9 @@ type Match struct {
 
 // An Index ranks tools by BM25.
 type Index struct {
-	size     int
-	postings map[string][]Match // each term's share of each document's score
+	size      int
+	postings  map[string][]Match // each term's share of each document's score
+	longTerms []string
 }
 
 // NewIndex indexes names, descriptions and parameter names.
@@ -59,7 +71,10 @@ func NewIndex(documents []Document) *Index {
 		total += lengths[i]
 	}
 	average := total / float64(len(documents))
-	for _, matches := range index.postings {
+	for term, matches := range index.postings {
+		if len(term) >= shortestPart {
+			index.longTerms = append(index.longTerms, term)
+		}
 		having := float64(len(matches))
 		rarity := math.Log(1 + (float64(len(documents))-having+0.5)/(having+0.5))
 		for i, m := range matches {
@@ -70,19 +85,39 @@ func NewIndex(documents []Document) *Index {
 	return index
 }
 
-// Search returns up to limit documents that share a word with query, best first.
+// Search returns up to limit documents that share a telling word with query, best first.
 func (x *Index) Search(query string, limit int) []Match {
 	scores := make([]float64, x.size)
-	terms := stemmer{}.terms(query)
+	terms := stemmer{}.terms(query[:min(len(query), longestQuery)])
 	slices.Sort(terms)
-	for _, term := range slices.Compact(terms) {
-		for _, m := range x.postings[term] {
-			scores[m.Index] += m.Score
+	best := make([]float64, x.size) // a word counts once, however many terms are like it
+	telling := make([]bool, x.size) // a document has a word that is not vague
+	onlyVague := !slices.ContainsFunc(terms, func(word string) bool { return !vague()[word] })
+	for _, word := range slices.Compact(terms) {
+		credit := func(term string, weight float64) {
+			for _, m := range x.postings[term] {
+				best[m.Index] = max(best[m.Index], weight*m.Score)
+			}
 		}
+		credit(word, 1)
+		for _, term := range x.longTerms {
+			if len(word) >= shortestPart && (strings.Contains(term, word) || strings.HasPrefix(word, term)) {
+				credit(term, partWeight)
+			}
+		}
+		weight := 1.0
+		if vague()[word] && !onlyVague {
+			weight = vagueWeight
+		}
+		for i, score := range best {
+			scores[i] += weight * score
+			telling[i] = telling[i] || score > 0 && weight == 1
+		}
+		clear(best)
 	}
 	var matches []Match
 	for i, score := range scores {
-		if score > 0 {
+		if telling[i] {
 			matches = append(matches, Match{i, score})
 		}
 	}

@@ -1,7 +1,9 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/kljensen/snowball/english"
@@ -65,13 +67,34 @@ func splitWord(word string) []string {
 	return append(parts, string(letters[start:]))
 }
 
+var (
+	// directions are stop words that tell tools apart, as in turn_on and turn_off.
+	directions = strings.Fields("on off up down out")
+	// courtesies make a sentence a request, and say nothing of what is requested.
+	courtesies = strings.Fields("please could would may might must shall let need want like help able also m ve ll d re")
+)
+
+// vague words are everywhere in English, though a small catalog makes them look rare.
+var vague = sync.OnceValue(func() map[string]bool {
+	stems := map[string]bool{}
+	for word := range strings.FieldsSeq(`able actually already always another anything around available away back based best better
+		come currently different easy either else enough especially even ever every everything far first follow give go going good great
+		happen hello hi however important include instead interested keep kind know last least less let little long look lot made make many
+		maybe mean much never new next nothing often one overall particular perhaps possible probably provide put quite rather really regarding
+		related relevant right say see seem several since something specific still sure take tell thanks thing think though together
+		try two understand us use used using usually various via way well whether within without wonder yet`) {
+		stems[english.Stem(word, true)] = true
+	}
+	return stems
+})
+
 // stem returns "" for a word too common to mean anything.
 func (s stemmer) stem(word string) string {
 	stem, known := s[word]
 	switch {
 	case known:
 		return stem
-	case english.IsStopWord(word):
+	case english.IsStopWord(word) && !slices.Contains(directions, word), slices.Contains(courtesies, word):
 	case unicode.Is(unicode.Cyrillic, []rune(word)[0]):
 		stem = russian.Stem(word, true)
 	default:

@@ -1,4 +1,4 @@
-// Command fake is a legacy MCP server that is as fast, as large or as badly
+// Command fake is an MCP server that is as fast, as large or as badly
 // behaved as a test needs.
 package main
 
@@ -19,6 +19,7 @@ import (
 
 var (
 	extraTools = flag.Int("tools", 0, "list this many more tools")
+	modern     = flag.Bool("modern", false, "speak only the modern revision, instead of only legacy ones")
 	stubborn   = flag.Bool("stubborn", false, "ignore EOF and signals, and start a grandchild that does too")
 	grandchild = flag.Bool("grandchild", false, "be that grandchild")
 	journal    = flag.String("journal", "", "append each start and each call's tag to this file")
@@ -77,6 +78,9 @@ func (s *server) note(event string) {
 // reply writes the id last, as the TypeScript SDK does.
 func (s *server) reply(id string, result ...string) {
 	_, _ = s.out.WriteString(`{"result":`)
+	if *modern {
+		result[0] = `{"resultType":"complete","ttlMs":0,"cacheScope":"public",` + result[0][1:]
+	}
 	for _, part := range result {
 		_, _ = s.out.WriteString(part)
 	}
@@ -88,14 +92,16 @@ func (s *server) text(id, escaped string) {
 }
 
 func (s *server) handle(m gjson.Result) {
-	switch id := m.Get("id").Raw; m.Get("method").Str {
-	case "initialize":
+	switch id, method := m.Get("id").Raw, m.Get("method").Str; {
+	case method == "server/discover" && *modern:
+		s.reply(id, `{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}},"_meta":{"io.modelcontextprotocol/serverInfo":{"name":"fake","version":"1"}}}`)
+	case method == "initialize" && !*modern:
 		s.reply(id, `{"protocolVersion":`, m.Get("params.protocolVersion").Raw, `,"capabilities":{"tools":{}},"serverInfo":{"name":"fake","version":"1"}}`)
-	case "ping":
+	case method == "ping" && !*modern:
 		s.reply(id, "{}")
-	case "tools/list":
+	case method == "tools/list":
 		s.reply(id, `{"tools":[`, strings.Join(definitions(), ","), `]}`)
-	case "tools/call":
+	case method == "tools/call":
 		s.call(id, m.Get("params.name").Str, m.Get("params.arguments"))
 	default:
 		if id != "" {

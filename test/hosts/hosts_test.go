@@ -1,0 +1,110 @@
+//go:build hosts
+
+package hosts
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"mcpgate/test/kit"
+)
+
+func action(tool, arguments string) move {
+	return move{"set_task_context", fmt.Sprintf(`{"action":%q,"action_args":%s}`, tool, arguments)}
+}
+
+func (s *session) offersOnlyControls(t turn) {
+	s.Helper()
+	controls := []string{"set_task_context", "activate_domain", "clear_task_context"}
+	if !slices.Contains(t.offered, controls[0]) || slices.ContainsFunc(t.offered, func(name string) bool { return !slices.Contains(controls, name) }) {
+		s.Errorf("the model was offered %v", t.offered)
+	}
+}
+
+func (s *session) got(t turn, text string) {
+	s.Helper()
+	if !strings.Contains(t.result, text) {
+		s.Errorf("want %q in the result %s", text, t.result)
+	}
+}
+
+func TestGateOnEveryHarness(t *testing.T) {
+	for _, h := range harnesses {
+		t.Run(h.name, func(t *testing.T) {
+			s := h.with(t, []string{bin.Path("fake")}, true).install("wrap", "lab")
+			if list := s.run("mcp", "list"); !regexp.MustCompile(`(?is)lab.*([^s]connected|enabled)`).MatchString(list) || !strings.Contains(list, "mcp-proxy") {
+				t.Errorf("mcp list says:\n%s", list)
+			}
+			second := move{"blob", `{"size":7}`}
+			if h.name == "codex" { // it never lists again
+				second = action(second.tool, second.arguments)
+			}
+			for range 5 {
+				turns := s.play(action("blob", `{"size":12}`), second, action("secret", "{}"))
+				s.offersOnlyControls(turns[0])
+				if !strings.Contains(turns[0].body, "Gated MCP servers") {
+					t.Error("the rule did not reach the model")
+				}
+				s.got(turns[1], "xxxxxxxxxxxx")
+				if revealed := slices.Contains(turns[1].offered, "blob"); revealed == (h.name == "codex") || slices.Contains(turns[1].offered, "secret") {
+					t.Errorf("the next request offers %v", turns[1].offered)
+				}
+				s.got(turns[2], "xxxxxxx")
+				s.got(turns[3], "blocked by the user")
+			}
+		})
+	}
+}
+
+func TestClaudeCodeInEveryEra(t *testing.T) {
+	dualEra := []string{bin.Path("everything-server")}
+	for _, c := range []struct {
+		name, expose string
+		server       []string
+		first        move
+		result       string
+		native       bool
+	}{
+		{"legacy", "auto", []string{bin.Path("fake")}, action("blob", `{"size":5}`), "xxxxx", true},
+		{"dual-era", "auto", dualEra, action("test_simple_text", "{}"), "simple text response", false},
+		{"dual-era, dynamic", "dynamic", dualEra, action("test_simple_text", "{}"), "simple text response", true},
+		{"modern only", "auto", []string{bin.Path("fake"), "-modern"}, action("blob", `{"size":5}`), "xxxxx", false},
+	} {
+		for _, upFront := range []bool{true, false} {
+			t.Run(fmt.Sprintf("%s, tool search %v", c.name, !upFront), func(t *testing.T) {
+				s := harnesses[0].with(t, c.server, upFront).install("wrap", "lab", "--expose", c.expose)
+				for range 2 { // the second launch is from the cache
+					turns := s.play(c.first)
+					s.offersOnlyControls(turns[0])
+					s.got(turns[1], c.result)
+					// With tool search on, the new tools are named rather than defined.
+					if native := regexp.MustCompile("mcp__lab__(blob|test_simple_text)").MatchString(turns[1].body); native != c.native {
+						t.Errorf("native tools: %v; offered: %v", native, turns[1].offered)
+					}
+				}
+			})
+		}
+	}
+}
+
+// TestBytesPerRequest logs the figures of docs/hosts.md.
+func TestBytesPerRequest(t *testing.T) {
+	playwright, err := kit.NPM("playwright")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, h := range harnesses {
+		for _, upFront := range slices.Compact([]bool{true, h.upFrontEntry+h.upFrontEnv == ""}) {
+			s := h.with(t, playwright, upFront)
+			direct := s.play()[0]
+			gated := s.install("wrap", "lab").play()[0]
+			t.Logf("%-12s deferring %-5v definitions: %5d B direct, %4d B gated; whole request: %+d B", h.name, !upFront, direct.bytes, gated.bytes, len(gated.body)-len(direct.body))
+			if upFront && (gated.bytes == 0 || gated.bytes*10 > direct.bytes) {
+				t.Errorf("on %s the gate saves under 90%%", h.name)
+			}
+		}
+	}
+}

@@ -1,0 +1,153 @@
+//go:build hosts
+
+package hosts
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+)
+
+// A move is the scripted model's call of one of the server's tools.
+type move struct{ tool, arguments string }
+
+// A turn is one request to the model, as far as the tests care.
+type turn struct {
+	body    string
+	offered []string // the server's tools, without the harness's prefix
+	bytes   int      // of their definitions
+	result  string   // of the latest call
+}
+
+// A model makes its moves, one for each request that offers tools, and then ends the turn.
+type model struct {
+	api    api
+	prefix string
+	moves  []move
+
+	mu    sync.Mutex
+	turns []turn
+}
+
+// An api is one vendor's protocol.
+type api struct {
+	tools   func(body gjson.Result) map[string]string // definitions by name
+	results string                                    // a gjson path
+	reply   func(id, tool, arguments string) []string // events; no tool ends the turn
+}
+
+func named(definitions ...gjson.Result) map[string]string {
+	tools := map[string]string{}
+	for _, list := range definitions {
+		for _, tool := range list.Array() {
+			if tool.Get("type").Str != "namespace" {
+				tools[tool.Get("name").Str] = tool.Raw
+			}
+			for _, inner := range tool.Get("tools").Array() {
+				tools[tool.Get("name").Str+"/"+inner.Get("name").Str] = inner.Raw
+			}
+		}
+	}
+	return tools
+}
+
+var anthropic = api{
+	func(body gjson.Result) map[string]string {
+		return named(body.Get("tools"), body.Get(`messages.#.content|@flatten|#(type=="tool_addition")#.tool.definition`))
+	},
+	`messages.#.content|@flatten|#(type=="tool_result")#`,
+	func(id, tool, arguments string) []string {
+		block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":"Finished."}`, "end_turn"
+		if tool != "" {
+			block, stop = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%q,"input":{}}`, id, tool), "tool_use"
+			delta = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%q}`, arguments)
+		}
+		return []string{
+			`{"type":"message_start","message":{"id":"msg_` + id + `","type":"message","role":"assistant","model":"mock","content":[],"usage":{"input_tokens":1,"output_tokens":1}}}`,
+			`{"type":"content_block_start","index":0,"content_block":` + block + `}`,
+			`{"type":"content_block_delta","index":0,"delta":` + delta + `}`,
+			`{"type":"content_block_stop","index":0}`,
+			`{"type":"message_delta","delta":{"stop_reason":"` + stop + `"},"usage":{"output_tokens":1}}`,
+			`{"type":"message_stop"}`,
+		}
+	},
+}
+
+var openAI = api{
+	func(body gjson.Result) map[string]string {
+		return named(body.Get("tools"), body.Get("input.#.tools|@flatten"))
+	},
+	`input.#(type=="function_call_output")#`,
+	func(id, tool, arguments string) []string {
+		item := `{"type":"message","role":"assistant","id":"msg_` + id + `","content":[{"type":"output_text","text":"Finished."}]}`
+		if tool != "" {
+			item = fmt.Sprintf(`{"type":"function_call","call_id":"call_%s","namespace":%q,"name":%q,"arguments":%q}`, id, path.Dir(tool), path.Base(tool), arguments)
+		}
+		return []string{
+			`{"type":"response.created","response":{"id":"resp_` + id + `"}}`,
+			`{"type":"response.output_item.done","item":` + item + `}`,
+			`{"type":"response.completed","response":{"id":"resp_` + id + `","usage":{"input_tokens":1,"output_tokens":1,"total_tokens":2}}}`,
+		}
+	},
+}
+
+var google = api{
+	func(body gjson.Result) map[string]string {
+		return named(body.Get("tools.#.functionDeclarations|@flatten"))
+	},
+	"contents.#.parts|@flatten|#.functionResponse",
+	func(_, tool, arguments string) []string {
+		part := `{"text":"Finished."}`
+		if tool != "" {
+			part = fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s},"thoughtSignature":"bW9jaw=="}`, tool, arguments)
+		}
+		return []string{`{"candidates":[{"content":{"role":"model","parts":[` + part + `]},"finishReason":"STOP"}]}`}
+	},
+}
+
+func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	w.Header().Set("Content-Type", "application/json")
+	switch endpoint := path.Base(r.URL.Path); {
+	case strings.Contains(strings.ToLower(endpoint), "tokens"):
+		_, _ = io.WriteString(w, `{"input_tokens":1,"totalTokens":1}`)
+	case strings.HasSuffix(endpoint, ":generateContent"):
+		_, _ = io.WriteString(w, m.respond(gjson.ParseBytes(body))[0])
+	case r.Method != http.MethodPost:
+		http.NotFound(w, r)
+	default:
+		w.Header().Set("Content-Type", "text/event-stream")
+		for _, event := range m.respond(gjson.ParseBytes(body)) {
+			if kind := gjson.Get(event, "type").Str; kind != "" {
+				_, _ = fmt.Fprintln(w, "event:", kind)
+			}
+			_, _ = fmt.Fprintf(w, "data: %s\n\n", event)
+		}
+	}
+}
+
+func (m *model) respond(body gjson.Result) []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	tools := m.api.tools(body)
+	if len(tools) == 0 { // a title, or a choice of model
+		return m.api.reply("aside", "", "")
+	}
+	t := turn{body: body.Raw, result: body.Get(m.api.results + "|@reverse|0").Raw}
+	for name, definition := range tools {
+		if own, found := strings.CutPrefix(name, m.prefix); found {
+			t.offered, t.bytes = append(t.offered, own), t.bytes+len(gjson.Get(definition, "@ugly").Raw)
+		}
+	}
+	n := len(m.turns)
+	if m.turns = append(m.turns, t); n >= len(m.moves) {
+		return m.api.reply(strconv.Itoa(n), "", "")
+	}
+	return m.api.reply(strconv.Itoa(n), m.prefix+m.moves[n].tool, m.moves[n].arguments)
+}
