@@ -94,6 +94,7 @@ func (a *app) installCommand() *cobra.Command {
 	flags.StringVar(&spec.Child, "child", "", "add a server by its whole command `LINE`")
 	flags.StringVar(&spec.ChildCmd, "child-cmd", "", "add a server by its `COMMAND`")
 	flags.StringArrayVar(&spec.ChildArgs, "child-arg", nil, "one `ARG` of --child-cmd (repeatable)")
+	flags.AddFlagSet(spec.RemoteFlags())
 	flags.StringVar(&spec.Name, "name", "", "the server's `NAME` (default: from its package or command)")
 	flags.BoolVar(&spec.Force, "force", false, "replace the command of a server with that name")
 	complete(cmd, "preset", settings.PresetNames())

@@ -40,7 +40,7 @@ type answers struct {
 func (a *app) interact(ctx context.Context, spec install.Spec) error {
 	// Without a terminal, huh would take the end of input for every default.
 	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) {
-		return errors.New("there is no terminal to ask on; name a server with --preset, --package or --child, " +
+		return errors.New("there is no terminal to ask on; name a server with --preset, --package, --child or --url, " +
 			"or gate those that you have with: mcp-install wrap --all")
 	}
 	plan := install.NewPlan(a.Options)

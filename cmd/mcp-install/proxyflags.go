@@ -21,7 +21,7 @@ type passedOn struct {
 }
 
 func (f passedOn) Set(value string) error {
-	if slices.Contains([]string{"profile", "cache-dir", "log-file"}, f.name) && !strings.ContainsAny(value, "${") {
+	if slices.Contains([]string{"profile", "cache-dir", "token-dir", "log-file"}, f.name) && !strings.ContainsAny(value, "${") {
 		// A harness may start the proxy in any folder.
 		f.app.Machine, _ = harness.ThisMachine()
 		value = f.app.absolute(value)

@@ -23,7 +23,9 @@ server's tools until the model sets a task context.
 
 Usage:
   mcp-proxy [flags] -- COMMAND [ARG...]           gate a server
+  mcp-proxy [flags] --url URL                     gate a remote server
   mcp-proxy inspect [flags] -- COMMAND [ARG...]   show what the model would see
+  mcp-proxy login --url URL                       log in to a remote server; logout forgets that
 
 mcp-install writes these into a harness's config.
 `
@@ -59,6 +61,8 @@ func run(ctx context.Context, args []string, output *output) error {
 	switch command {
 	case "inspect":
 		return runInspect(ctx, args[1:], output)
+	case "login", "logout":
+		return runLogin(ctx, command, args[1:], output)
 	}
 	return runGate(ctx, args, output)
 }
@@ -96,10 +100,11 @@ func runGate(ctx context.Context, args []string, output *output) error {
 	if err := parseServer(flags, flags.ServerFlags(), args); err != nil {
 		return err
 	}
-	server, missing, err := newServer(flags, output)
+	server, err := newServer(flags, output)
 	if err != nil {
 		return err
 	}
+	missing := missingCommand(flags, output)
 	if missing != nil { // the host still gets its answers, with this as their error
 		output.log.Print(missing.Describe(server.Name))
 	}
@@ -126,11 +131,11 @@ func runInspect(ctx context.Context, args []string, output *output) error {
 	if err := parseServer(flags, set, args); err != nil {
 		return err
 	}
-	server, missing, err := newServer(flags, output)
+	server, err := newServer(flags, output)
 	if err != nil {
 		return err
 	}
-	if missing != nil {
+	if missing := missingCommand(flags, output); missing != nil {
 		return errors.New(missing.Describe(server.Name))
 	}
 	server.Cache = nil // a person wants to see the server as it is now

@@ -2,27 +2,70 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 
 	"mcpgate/internal/catalog"
 	"mcpgate/internal/gate"
+	"mcpgate/internal/oauth"
 	"mcpgate/internal/process"
+	"mcpgate/internal/remote"
 	"mcpgate/internal/settings"
 	"mcpgate/internal/upstream"
 )
 
-// newServer turns settings into a server. missing says why it will not start.
-func newServer(flags *settings.Flags, output *output) (server gate.Server, missing *upstream.Failure, err error) {
-	flags.Name = cmp.Or(flags.Name, settings.NameOfCommand(flags.Command))
+// newServer turns settings into a server, local or remote.
+func newServer(flags *settings.Flags, output *output) (server gate.Server, err error) {
+	flags.Name = cmp.Or(flags.Name, flags.GuessName())
 	server = gate.Server{Name: flags.Name, IdleTimeout: flags.Idle(), CallTimeout: flags.CallTimeout.Duration, Eager: flags.Start == "eager"}
 	if server.Policy, err = flags.Policy(); err != nil {
-		return server, nil, err
+		return server, err
 	}
-	command := process.Command{Path: flags.Command[0], Args: flags.Command[1:], MaxMessage: int(flags.MaxMessage), Stderr: output.fromChild}
-	server.Dial = command.Dial
-	if folder := flags.CacheFolder(); folder != "" {
+	identity := []string{flags.Name}
+	if flags.URL != "" {
+		endpoint, err := newEndpoint(flags, output)
+		if err != nil {
+			return server, err
+		}
+		server.Dial, identity = endpoint.Dial, append(identity, flags.URL, fmt.Sprint(endpoint.Header))
+	} else {
 		directory, _ := os.Getwd() // a folder that is gone is one more identity
-		server.Cache = &catalog.Cache{Dir: folder, Identity: append([]string{flags.Name, directory}, flags.Command...), Logf: output.log.Printf}
+		server.Dial, identity = newCommand(flags, output).Dial, append(append(identity, directory, flags.Dir), flags.Command...)
 	}
-	return server, command.Missing(), nil
+	if folder := flags.CacheFolder(); folder != "" {
+		server.Cache = &catalog.Cache{Dir: folder, Identity: identity, Logf: output.log.Printf}
+	}
+	return server, nil
+}
+
+func newCommand(flags *settings.Flags, output *output) process.Command {
+	return process.Command{
+		Path: flags.Command[0], Args: flags.Command[1:], Env: flags.Env, Dir: flags.Dir,
+		MaxMessage: int(flags.MaxMessage), Stderr: output.fromChild,
+	}
+}
+
+// missingCommand says why the server will not start, or is nil.
+func missingCommand(flags *settings.Flags, output *output) *upstream.Failure {
+	if flags.URL != "" {
+		return nil
+	}
+	return newCommand(flags, output).Missing()
+}
+
+func newEndpoint(flags *settings.Flags, output *output) (endpoint remote.Endpoint, err error) {
+	endpoint = remote.Endpoint{
+		URL: flags.URL, Transport: flags.Transport, MaxMessage: int(flags.MaxMessage),
+		Patience: min(remote.Patience, cmp.Or(flags.CallTimeout.Duration, remote.Patience)),
+		Logf: func(format string, args ...any) {
+			output.log.Printf("%s: %s", flags.Name, fmt.Sprintf(format, args...))
+		},
+	}
+	if err := flags.CheckURL(); err != nil {
+		return endpoint, err
+	}
+	if endpoint.Header, err = flags.Header(flags.Getenv); endpoint.Header.Get("Authorization") == "" {
+		endpoint.Login = oauth.NewStore(flags.TokenDir, flags.URL)
+	}
+	return endpoint, err
 }

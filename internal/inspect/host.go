@@ -11,7 +11,6 @@ import (
 
 	"mcpgate/internal/catalog"
 	"mcpgate/internal/gate"
-	"mcpgate/internal/version"
 	"mcpgate/internal/wire"
 )
 
@@ -33,8 +32,7 @@ func connect(ctx context.Context, g *gate.Gate) (h *host, leave func()) {
 		_ = gateOut.Close()
 		close(served)
 	}()
-	info := fmt.Sprintf(`{"name":%q,"version":%q}`, gate.InspectName, version.String())
-	h = &host{client: wire.Client{Info: info, Capabilities: "{}"}, toGate: wire.NewQueue(hostOut, nil), reader: wire.NewReader(hostIn, int(g.MaxMessage))}
+	h = &host{client: wire.OwnClient(gate.InspectName, ""), toGate: wire.NewQueue(hostOut, nil), reader: wire.NewReader(hostIn, int(g.MaxMessage))}
 	return h, func() {
 		_, _ = hostOut.Close(), hostIn.Close()
 		<-served

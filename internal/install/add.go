@@ -35,6 +35,9 @@ func (p *Plan) Add(at harness.Location, spec Spec) error {
 	if e == nil && c.isBareMap() {
 		return fmt.Errorf("%s lists its servers without %q around them; add that key, or choose another --config", p.short(at.Path), h.Root)
 	}
+	if e != nil && spec.URL != "" {
+		server.keepHeaders(e, spec)
+	}
 	carried, flags, err := p.flagsFor(c, cmp.Or(e, &entry{name: server.name}), server)
 	if err != nil {
 		return err
@@ -50,6 +53,11 @@ func (p *Plan) Add(at harness.Location, spec Spec) error {
 	default:
 		err = p.replace(c, e, argv, carried)
 		p.say("Replaced %s%s", server.name, withFlags(carried.flags))
+	}
+	for _, field := range server.env {
+		if err == nil {
+			err = p.set(c.file, append(p.entry(c, server.name).path, envKey(h), field.Key), field.Value)
+		}
 	}
 	if err == nil {
 		err = p.passVariables(c, server.name, server.variables)

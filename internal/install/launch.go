@@ -56,6 +56,9 @@ func (p *Plan) launch(c config, e *entry) *measure.Launch {
 		return expanded
 	}
 	l.Direct = expand(append([]string{"--"}, e.serverCommand()...)...)
+	if e.ours() && e.gated.URL != "" {
+		l.Direct = expand(remoteFlags(e.gated.Remote)...)
+	}
 	if l.Gated = expand(e.argv()[1:]...); !e.ours() {
 		l.Gated = append([]string{"--name", e.name}, l.Direct...)
 	}

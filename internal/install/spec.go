@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/shlex"
 
+	"mcpgate/internal/configfile"
 	"mcpgate/internal/settings"
 )
 
@@ -23,11 +24,13 @@ type Spec struct {
 	ChildCmd    string
 	ChildArgs   []string
 	Force       bool
+
+	settings.Remote
 }
 
 // Given reports whether the spec names any server.
 func (s Spec) Given() bool {
-	return s.Preset+s.Package+s.Child+s.ChildCmd != "" || len(s.ChildArgs) > 0
+	return s.Preset+s.Package+s.Child+s.ChildCmd+s.URL != "" || len(s.ChildArgs) > 0
 }
 
 // A newServer is a Spec worked out.
@@ -36,12 +39,19 @@ type newServer struct {
 	flags     []string // that say what the server is
 	command   []string
 	variables map[string]string // that it needs, and what they hold
+	env       []configfile.Field
 }
 
 func (s Spec) resolve() (server newServer, err error) {
-	sources := without([]bool{s.Package != "", s.Child != "", s.ChildCmd != ""}, []bool{false})
+	sources := without([]bool{s.Package != "", s.Child != "", s.ChildCmd != "", s.URL != ""}, []bool{false})
 	if len(sources) > 1 {
-		return server, errors.New("give only one of --package, --child and --child-cmd")
+		return server, errors.New("give only one of --package, --child, --child-cmd and --url")
+	}
+	if s.URL != "" {
+		return s.resolveRemote()
+	}
+	if s.Headers != nil || s.HeaderEnv != nil {
+		return server, errors.New("--header and --header-env need --url")
 	}
 	var preset settings.Preset
 	if s.Preset != "" {

@@ -31,6 +31,9 @@ func (p *Plan) Unwrap(at harness.Location, names []string) (skipped int, err err
 		case e.obstacle() != "":
 			skipped++
 			p.say("Skipped %s: %s", e.name, e.obstacle())
+		case e.gated.URL != "":
+			skipped++
+			p.say("Skipped %s: it was added by its URL and has no command to go back to; mcp-install restore lists earlier configs", e.name)
 		default:
 			p.warnOfLostFilters(c, e, nil)
 			e.unwrap(c)

@@ -62,7 +62,7 @@ func needsRule(e *entry) bool {
 // wrap edits one entry, or returns why it does not.
 func (p *Plan) wrap(c config, e *entry) (reason string, err error) {
 	if e.command == nil && address(e.node) != "" {
-		return "it is a remote server", nil
+		return p.remoteAdvice(c, e), nil
 	}
 	if reason := e.obstacle(); reason != "" {
 		return reason, nil

@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -29,6 +31,11 @@ type Flags struct {
 	Name    string
 	Command []string
 	Added   []string
+	Remote
+
+	// Only a hub file sets these. A nil Env is the proxy's own.
+	Env []string
+	Dir string
 
 	Expose      Exposure
 	Budget      Size
@@ -38,6 +45,7 @@ type Flags struct {
 
 	Start            string
 	CacheDir         string
+	TokenDir         string
 	IdleTimeout      Duration
 	CallTimeout      Duration
 	Cooldown         Duration
@@ -86,6 +94,7 @@ func (f *Flags) GateFlags() *pflag.FlagSet {
 	set.Var(&f.Cooldown, "cooldown", "how long calls then fail fast")
 	set.Var(&f.MaxMessage, "max-message", "refuse a longer message")
 	set.StringVar(&f.CacheDir, "cache-dir", "", "keep catalogs in `DIR` (default: mcp-gate in the user's cache folder)")
+	set.StringVar(&f.TokenDir, "token-dir", "", "keep logins in `DIR` (default ~/.mcp-gate/tokens)")
 	set.StringVar(&f.LogFile, "log-file", "", "append a JSON line per call to `FILE`, without arguments or results")
 	set.BoolVar(&f.Verbose, "verbose", false, "log each message's method and size to stderr")
 	return set
@@ -97,6 +106,7 @@ func (f *Flags) ServerFlags() *pflag.FlagSet {
 	set.StringVar(&f.Name, "name", "", "the server's `NAME` in descriptions and errors (default: from its command)")
 	set.StringVar(&f.Preset, "preset", "", "use the groups of the built-in preset `NAME`")
 	set.AddFlagSet(f.GateFlags())
+	set.AddFlagSet(f.RemoteFlags())
 	set.StringVar(&f.childCommand, "child-cmd", "", "the server's `COMMAND`, instead of after -- (default node)")
 	set.StringArrayVar(&f.childArgs, "child-arg", nil, "one `ARG` of --child-cmd (repeatable)")
 	set.StringSliceVar(&f.Added, "added", nil, "what mcp-install unwrap has to take out again")
@@ -109,6 +119,11 @@ func (f *Flags) TakeCommand(set *pflag.FlagSet) error {
 	byFlags := set.Changed("child-cmd") || set.Changed("child-arg")
 	f.Command = set.Args()
 	switch {
+	case f.URL != "" && (byFlags || len(f.Command) > 0):
+		return errors.New("give either --url or a command, not both")
+	case f.URL != "":
+	case f.Headers != nil || f.HeaderEnv != nil || set.Changed("transport"):
+		return errors.New("--header, --header-env and --transport need --url")
 	case len(f.Command) > 0 && set.ArgsLenAtDash() != 0:
 		return fmt.Errorf("unexpected argument %q; the server's command goes after --", f.Command[0])
 	case byFlags && len(f.Command) > 0:
@@ -118,9 +133,27 @@ func (f *Flags) TakeCommand(set *pflag.FlagSet) error {
 	case byFlags:
 		f.Command = append([]string{f.childCommand}, f.childArgs...)
 	case len(f.Command) == 0:
-		return errors.New("no server was given; put its command after --, as in: mcp-proxy -- npx -y @playwright/mcp")
+		return errors.New("no server was given; give --url, or put its command after --, as in: mcp-proxy -- npx -y @playwright/mcp")
 	}
 	return nil
+}
+
+// GuessName names a server that was given no name.
+func (f *Flags) GuessName() string {
+	if f.URL != "" {
+		return NameOfURL(f.URL)
+	}
+	return NameOfCommand(f.Command)
+}
+
+// Getenv reads the server's environment.
+func (f *Flags) Getenv(name string) string {
+	for _, pair := range slices.Backward(f.Env) {
+		if value, found := strings.CutPrefix(pair, name+"="); found {
+			return value
+		}
+	}
+	return os.Getenv(name)
 }
 
 // Policy adds up the preset, the profile and the flags, in that order.

@@ -35,6 +35,9 @@ type Frame [][]byte
 // Bytes joins the pieces.
 func (f Frame) Bytes() []byte { return bytes.Join(f, nil) }
 
+// ID returns the id of a frame that WithID made.
+func (f Frame) ID() []byte { return f[1] }
+
 func (m *Message) at(s span) []byte {
 	if s.to == 0 {
 		return nil

@@ -5,6 +5,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/tidwall/gjson"
+
+	"mcpgate/internal/version"
 )
 
 // The methods that the proxy looks at. All others pass through unread.
@@ -73,6 +75,11 @@ func ListOf(method string) (List, bool) {
 
 // A Client is what a host says about itself. Info and Capabilities are JSON.
 type Client struct{ Revision, Info, Capabilities string }
+
+// OwnClient is one of this project's programs, which have no capabilities.
+func OwnClient(name, revision string) Client {
+	return Client{revision, fmt.Sprintf(`{"name":%q,"version":%q}`, name, version.String()), string(Empty)}
+}
 
 // Client reads the host's identity from initialize or from a modern request.
 func (m *Message) Client() Client {

@@ -82,3 +82,6 @@ func (r *Reader) skip(read [][]byte, more bool) *BadLine {
 func TooLong(limit int) string {
 	return fmt.Sprintf("the message is over the limit of %d bytes; send less, or raise --max-message", limit)
 }
+
+// Oversized refuses a message of which the parts alone are over the limit.
+func Oversized(parts [][]byte, limit int) *BadLine { return (&Reader{limit: limit}).skip(parts, false) }

@@ -1,0 +1,99 @@
+package install
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcpgate/internal/configfile"
+	"mcpgate/internal/secret"
+	"mcpgate/internal/settings"
+)
+
+func remoteFlags(r settings.Remote) []string {
+	flags := []string{"--url", r.URL}
+	if r.Transport != "" && r.Transport != "auto" {
+		flags = append(flags, "--transport", r.Transport)
+	}
+	for _, header := range r.Headers {
+		flags = append(flags, "--header", header)
+	}
+	for _, pair := range r.HeaderEnv {
+		flags = append(flags, "--header-env", pair)
+	}
+	return flags
+}
+
+func (s Spec) resolveRemote() (server newServer, err error) {
+	if s.Preset != "" || s.PackageArgs != nil || s.ChildArgs != nil {
+		return server, errors.New("--url takes no --preset, --package-arg or --child-arg")
+	}
+	if err := s.CheckURL(); err != nil && !variable.MatchString(s.URL) {
+		return server, err
+	}
+	if _, err := s.Header(func(string) string { return "set later" }); err != nil {
+		return server, err
+	}
+	server = newServer{name: cmp.Or(strings.TrimSpace(s.Name), settings.NameOfURL(s.URL)), variables: map[string]string{}}
+	server.flags = remoteFlags(settings.Remote{URL: s.URL, Transport: s.Transport, HeaderEnv: s.HeaderEnv})
+	for _, pair := range s.HeaderEnv {
+		header, name, _ := strings.Cut(pair, "=")
+		server.variables[name] = "the header " + header
+	}
+	for _, line := range s.Headers {
+		header, value, _ := strings.Cut(line, ":")
+		server.addHeader(strings.TrimSpace(header), strings.TrimSpace(value))
+	}
+	return server, nil
+}
+
+// addHeader puts the value in env, since every user can read a process's arguments.
+func (s *newServer) addHeader(header, value string) {
+	if slices.ContainsFunc(s.flags, func(flag string) bool { return strings.HasPrefix(strings.ToLower(flag), strings.ToLower(header)+"=") }) {
+		return
+	}
+	name := "MCP_HEADER_" + strings.ToUpper(strings.ReplaceAll(settings.HostName(header), "-", "_"))
+	s.flags = append(s.flags, "--header-env", header+"="+name)
+	s.env = append(s.env, configfile.Field{Key: name, Value: configfile.Text(value)})
+}
+
+func (e *entry) headers() []*configfile.Member {
+	return slices.Concat(e.node.Get("headers").Members(), e.node.Get("http_headers").Members(), e.node.Get("transport", "headers").Members())
+}
+
+// keepHeaders carries over those of a remote entry that is replaced by the same URL.
+func (s *newServer) keepHeaders(e *entry, spec Spec) {
+	if address(e.node) == spec.URL {
+		for _, header := range e.headers() {
+			s.addHeader(header.Key, header.Value.Text())
+		}
+	}
+}
+
+// remoteAdvice names the command that would gate a remote entry, without its secrets.
+func (p *Plan) remoteAdvice(c config, e *entry) string {
+	url := address(e.node)
+	if strings.HasPrefix(url, "ws") {
+		return "it is a WebSocket server, which the proxy does not speak to"
+	}
+	if strings.ContainsAny(url, "?@") {
+		url = secret.URL(url) + "?YOUR-QUERY"
+	}
+	words := []string{"mcp-install", "--force", "--name", e.name, "--url", url}
+	if e.node.Get("type").Text() == "sse" {
+		words = append(words, "--transport", "sse")
+	}
+	for _, header := range e.node.Get("env_http_headers").Members() {
+		words = append(words, "--header-env", header.Key+"="+header.Value.Text())
+	}
+	if e.node.Get("bearer_token_env_var") != nil || e.node.Get("headersHelper") != nil {
+		words = append(words, "--header", "Authorization: Bearer YOUR-TOKEN")
+	}
+	for i, word := range words {
+		words[i] = quoteWord(word)
+	}
+	return fmt.Sprintf("it is a remote server, and the harness's login would not carry over. To replace it:\n  %s %s",
+		strings.Join(words, " "), p.selector(c.Location))
+}

@@ -1,0 +1,43 @@
+package remote
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/iotest"
+)
+
+func readAll(text string, limit int) (events []string, lastID string) {
+	var stream eventStream
+	stream.open(iotest.HalfReader(strings.NewReader(text)), limit)
+	for {
+		kind, data, err := stream.next()
+		if err != nil {
+			return events, stream.lastID
+		}
+		events = append(events, kind+"="+string(data))
+	}
+}
+
+func TestEvents(t *testing.T) {
+	const text = "\ufeff: keep-alive\n\nevent: endpoint\ndata:/a\n\nid: 7\ndata: {\ndata:  1}\nretry: x\n\nevent: lost\n\ndata\n\nid: 8\ndata: cut off\n"
+	for _, newline := range []string{"\n", "\r\n", "\r"} {
+		events, lastID := readAll(strings.ReplaceAll(text, "\n", newline), 1000)
+		if got := fmt.Sprintf("%q %s", events, lastID); got != `["endpoint=/a" "message={\n 1}" "message="] 7` {
+			t.Errorf("with %q: %s", newline, got)
+		}
+	}
+}
+
+func FuzzEvents(f *testing.F) {
+	f.Add("id: 1\r\nretry: 5\rdata: a", []byte(`{"a": "data: b"}`))
+	f.Fuzz(func(t *testing.T, before string, message []byte) {
+		message = bytes.ReplaceAll(message, []byte("\r"), nil)
+		text := before + "\n\n\ndata: " + strings.ReplaceAll(string(message), "\n", "\ndata: ") + "\n\n"
+		events, lastID := readAll(text, len(text))
+		if len(events) == 0 || events[len(events)-1] != "message="+string(message) || strings.ContainsAny(lastID, "\r\n\x00") {
+			t.Fatalf("%q gave %q, with the id %q", text, events, lastID)
+		}
+	})
+}
