@@ -57,7 +57,7 @@ func (a *app) commands() *cobra.Command {
 		a.installCommand(),
 		a.withProxyFlags(a.serversCommand("wrap", "Gate servers that a config already has", (*install.Plan).Wrap)),
 		a.serversCommand("unwrap", "Take the gate away again", (*install.Plan).Unwrap),
-		a.statusCommand(), a.restoreCommand(),
+		a.hubCommand(), a.statusCommand(), a.restoreCommand(),
 		a.ruleCommand("install-rule", "Add the calling rule to the harness's instruction file", (*install.Plan).InstallRule),
 		a.ruleCommand("remove-rule", "Take the calling rule out", (*install.Plan).RemoveRule),
 		&cobra.Command{Use: "print-rule", Short: "Print the calling rule", Args: cobra.NoArgs, RunE: a.printRule},
@@ -101,6 +101,8 @@ func (a *app) installCommand() *cobra.Command {
 	return a.withProxyFlags(cmd)
 }
 
+var errSkipped = errors.New("a server that you named was skipped, for the reason above")
+
 type serversEdit func(*install.Plan, harness.Location, []string) (skipped int, err error)
 
 func (a *app) serversCommand(name, summary string, edit serversEdit) *cobra.Command {
@@ -126,7 +128,7 @@ func (a *app) serversCommand(name, summary string, edit serversEdit) *cobra.Comm
 			return err
 		})
 		if err == nil && skipped > 0 && !all {
-			return errors.New("a server that you named was skipped, for the reason above")
+			return errSkipped
 		}
 		return err
 	}

@@ -134,6 +134,9 @@ func (a *app) showConfig(config install.ConfigStatus) error {
 			total.Direct, total.Gated = total.Direct.Plus(m.Direct), total.Gated.Plus(m.Gated)
 		}
 		table.WriteString("\n")
+		for _, inner := range s.Inside {
+			fmt.Fprintf(&table, "    %s\tin the hub\t%s\n", inner.Name, inner.Note)
+		}
 		writeProblems(&notes, s.Name+": ", s.Problems)
 	}
 	writeProblems(&notes, "", config.Problems)

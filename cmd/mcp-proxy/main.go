@@ -24,11 +24,14 @@ server's tools until the model sets a task context.
 Usage:
   mcp-proxy [flags] -- COMMAND [ARG...]           gate a server
   mcp-proxy [flags] --url URL                     gate a remote server
-  mcp-proxy inspect [flags] -- COMMAND [ARG...]   show what the model would see
+  mcp-proxy hub --config FILE [flags]             gate many servers as one
+  mcp-proxy inspect ...                           show what the model would see of any of these
   mcp-proxy login --url URL                       log in to a remote server; logout forgets that
 
 mcp-install writes these into a harness's config.
 `
+
+const goalUsage = "rank the tools for this `TEXT`"
 
 // A usageError is a mistake on the command line.
 type usageError struct{ error }
@@ -59,7 +62,12 @@ func run(ctx context.Context, args []string, output *output) error {
 		command = args[0]
 	}
 	switch command {
+	case "hub":
+		return runHub(ctx, args[1:], false, output)
 	case "inspect":
+		if len(args) > 1 && args[1] == "hub" {
+			return runHub(ctx, args[2:], true, output)
+		}
 		return runInspect(ctx, args[1:], output)
 	case "login", "logout":
 		return runLogin(ctx, command, args[1:], output)
@@ -127,7 +135,7 @@ func serve(ctx context.Context, g *gate.Gate) {
 func runInspect(ctx context.Context, args []string, output *output) error {
 	flags := settings.Defaults()
 	set := flags.ServerFlags()
-	goal := set.String("goal", "", "rank the tools for this `TEXT`")
+	goal := set.String("goal", "", goalUsage)
 	if err := parseServer(flags, set, args); err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ import (
 // newServer turns settings into a server, local or remote.
 func newServer(flags *settings.Flags, output *output) (server gate.Server, err error) {
 	flags.Name = cmp.Or(flags.Name, flags.GuessName())
-	server = gate.Server{Name: flags.Name, IdleTimeout: flags.Idle(), CallTimeout: flags.CallTimeout.Duration, Eager: flags.Start == "eager"}
+	server = gate.Server{Name: flags.Name, IdleTimeout: flags.Idle(), CallTimeout: flags.CallTimeout.Duration, Eager: flags.Start == "eager", Traits: flags.Traits}
 	if server.Policy, err = flags.Policy(); err != nil {
 		return server, err
 	}

@@ -9,13 +9,14 @@ import (
 // asks are the servers' requests to the host: sampling, elicitation, roots.
 // They get new ids, since two servers, or two runs of one, may pick the same.
 type asks struct {
-	open   map[string]*ask
+	asked  map[string]*ask
 	lastID int64
 }
 
 type ask struct {
-	from *member
-	id   []byte // the server's own
+	from          *member
+	id            []byte // the server's own
+	progressToken string
 }
 
 // toHost passes on a server's request or notification.
@@ -24,7 +25,7 @@ func (g *Gate) toHost(from *member, m *wire.Message) {
 	case m.IsRequest():
 		g.lastID++
 		id := strconv.FormatInt(g.lastID, 10)
-		g.open[id] = &ask{from: from, id: m.ID()}
+		g.asked[id] = &ask{from: from, id: m.ID(), progressToken: wire.Key([]byte(m.Get("_meta", "progressToken").Raw))}
 		from.server.Hold()
 		g.out.Send(m.WithID([]byte(id)))
 	case m.Method == wire.Cancelled:
@@ -37,9 +38,9 @@ func (g *Gate) toHost(from *member, m *wire.Message) {
 
 // withdrawAsks tells the host that nobody waits for these answers any more.
 func (g *Gate) withdrawAsks(notice *wire.Message, withdrawn func(*ask) bool) {
-	for id, a := range g.open {
+	for id, a := range g.asked {
 		if withdrawn(a) {
-			delete(g.open, id)
+			delete(g.asked, id)
 			g.out.Send(notice.With("requestId", []byte(id)).Frame())
 			a.from.server.Release()
 		}
@@ -47,11 +48,11 @@ func (g *Gate) withdrawAsks(notice *wire.Message, withdrawn func(*ask) bool) {
 }
 
 func (g *Gate) answerAsk(id []byte, response *wire.Message) (found bool) {
-	a := g.open[string(id)]
+	a := g.asked[string(id)]
 	if a == nil {
 		return false
 	}
-	delete(g.open, string(id))
+	delete(g.asked, string(id))
 	a.from.server.Respond(a.id, response)
 	a.from.server.Release()
 	return true

@@ -1,9 +1,11 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 
 	"mcpgate/internal/catalog"
+	"mcpgate/internal/settings"
 )
 
 // bestMatches is how many tools a goal reveals.
@@ -16,6 +18,8 @@ type selection struct {
 	ranked []*tool // a goal's matches, best first
 	named  []*tool
 	note   string // for the reply
+	// showsAction: an action reveals its tool even in a context that it finds.
+	showsAction bool
 }
 
 // tools returns what the selection stands for at present.
@@ -113,7 +117,7 @@ func (g *Gate) keep(r *request, m *member) {
 
 func (g *Gate) holdMembers() {
 	for _, m := range g.members {
-		if inContext := g.context.members[m]; inContext != m.held {
+		if inContext := g.context.members[m] && m.Lifecycle != settings.Ephemeral; inContext != m.held {
 			if m.held = inContext; inContext {
 				m.server.Hold()
 			} else {
@@ -140,4 +144,12 @@ func (g *Gate) rank(goal string, limit int) ([]*tool, []float64) {
 		each(matches, func(m catalog.Match) float64 { return m.Score })
 }
 
-func (t *tool) document() catalog.Document { return catalog.Document{Tool: t.Tool} }
+func (t *tool) document() catalog.Document {
+	const middle, step = 5, 0.03 // priority breaks ties; it does not outweigh a better match
+	document, m := catalog.Document{Tool: t.Tool}, t.member
+	if m.prefix != "" {
+		document.Context = m.Policy.Summary + " " + m.Keywords
+		document.Boost = step * (min(max(cmp.Or(m.Priority, middle), 1), 10) - middle)
+	}
+	return document
+}

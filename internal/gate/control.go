@@ -59,7 +59,7 @@ func (g *Gate) runAction(r *request, q *query, s selection) {
 			r.refuse("%s was not called: action_args nests deeper than the limit of %d levels.", t.Name, wire.MaxDepth)
 			return
 		}
-		if q.replaces() || !r.context.members[t.member] || len(s.named) > 0 { // else it keeps the context that it finds
+		if q.replaces() || s.showsAction || !r.context.members[t.member] || len(s.named) > 0 { // else it keeps the context that it finds
 			s.named = append(s.named, t)
 			g.reveal(r, s, q.replaces())
 		}

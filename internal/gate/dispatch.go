@@ -44,7 +44,13 @@ func (g *Gate) callDirectly(r *request, name string) {
 		g.dispatch(r, t, viaDirect, r.Message)
 		return
 	}
-	g.find(r, name, cached, func(t *tool) { g.dispatch(r, t, viaDirect, r.Message) })
+	g.find(r, name, cached, func(t *tool) {
+		if t.Name == name {
+			g.dispatch(r, t, viaDirect, r.Message)
+		} else { // the host's rules know only the listed name
+			r.refuse("A direct call needs the full name, %s.", t.Name)
+		}
+	})
 }
 
 // unlisted lets a name that is in no list through, for the server's own answer.
@@ -71,30 +77,32 @@ const (
 
 // find looks a tool up, or refuses the request.
 func (g *Gate) find(r *request, name string, needs freshness, then func(*tool)) {
-	g.front.owner(r, name, func(m *member, listed string) {
-		if !m.Policy.Permits(listed) {
-			r.refuse("That tool is blocked by the user's filters. %s", g.alternatives(name))
+	g.front.owner(r, name, func(m *member, own string) { g.findIn(r, m, own, needs, then) })
+}
+
+func (g *Gate) findIn(r *request, m *member, name string, needs freshness, then func(*tool)) {
+	if m.tool(name) == nil && !m.permits(name) {
+		r.refuse("That tool is blocked by the user's filters. %s", g.alternatives(name))
+		return
+	}
+	wait := m.server.WhenSettled
+	if needs == live {
+		wait = m.server.WhenLive
+	}
+	wait(r.after(m, func() {
+		if t := m.tool(name); t != nil {
+			then(t)
 			return
 		}
-		wait := m.server.WhenSettled
-		if needs == live {
-			wait = m.server.WhenLive
-		}
-		wait(r.after(m, func() {
-			if t := m.tool(listed); t != nil {
+		m.server.RereadTools() // some servers change their list without a word
+		m.server.WhenLive(r.after(m, func() {
+			if t := m.tool(name); t != nil {
 				then(t)
-				return
+			} else if !r.relayListError(m) {
+				r.refuse("There is no tool %.128q. %s", name, g.alternatives(m.listedName(name)))
 			}
-			m.server.RereadTools() // some servers change their list without a word
-			m.server.WhenLive(r.after(m, func() {
-				if t := m.tool(listed); t != nil {
-					then(t)
-				} else if !r.relayListError(m) {
-					g.refuseUnknown(r, name)
-				}
-			}))
 		}))
-	})
+	}))
 }
 
 func (g *Gate) findAll(r *request, names []string, found []*tool, then func([]*tool)) {
@@ -115,10 +123,6 @@ func (r *request) relayListError(m *member) bool {
 	return true
 }
 
-func (g *Gate) refuseUnknown(r *request, name string) {
-	r.refuse("There is no tool %.128q. %s", name, g.alternatives(name))
-}
-
 func (g *Gate) alternatives(name string) string {
 	nearest := catalog.Nearest(name, toolNames(g.allTools()))
 	if len(nearest) == 0 {
@@ -130,7 +134,7 @@ func (g *Gate) alternatives(name string) string {
 // permit refuses a call that may not take this path.
 func (g *Gate) permit(r *request, t *tool, via path) bool {
 	switch isListed := t.Definition != ""; {
-	case !t.member.Policy.Permits(t.own):
+	case !t.member.permits(t.own):
 		r.refuse("That tool is blocked by the user's filters.")
 	case via != viaDirect && t.directOnly() && g.visible(t, r.context):
 		r.refuse("%s runs only when it is called directly, so that the host can check it. It is in your tool list.", t.Name)

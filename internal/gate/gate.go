@@ -42,6 +42,8 @@ type Server struct {
 	IdleTimeout time.Duration
 	CallTimeout time.Duration
 	Eager       bool
+
+	settings.Traits
 }
 
 // A front is what differs between a gate around one server and a hub.
@@ -52,12 +54,14 @@ type front interface {
 	notification(*wire.Message)
 	fromServer(*member, *wire.Message)
 	listRead(m *member, list wire.List, announced bool)
+	// starting precedes the start of a server.
+	starting()
 
 	// listTools answers tools/list.
 	listTools(*request)
 	// describe words the control tools for the present catalog.
 	describe() controls
-	// owner finds the server that should have a tool, and the tool's listed name.
+	// owner finds the server that should have a tool, and its name for the tool.
 	owner(r *request, name string, then func(*member, string))
 	// choose decides what a set_task_context reveals.
 	choose(r *request, q *query, then func(selection))
@@ -89,7 +93,7 @@ type Gate struct {
 }
 
 func newGate(options Options) *Gate {
-	return &Gate{Options: options, requests: map[string]*request{}, context: &taskContext{}, asks: asks{open: map[string]*ask{}}}
+	return &Gate{Options: options, requests: map[string]*request{}, context: &taskContext{}, asks: asks{asked: map[string]*ask{}}}
 }
 
 // Serve relays until in ends, out breaks or ctx is done. When it returns, no
@@ -131,8 +135,8 @@ func (g *Gate) readHost(ctx context.Context, reader *wire.Reader) {
 			} else {
 				g.fromHost(m)
 			}
-			if len(g.members) == 1 { // in a hub, a slow server would hold up the others
-				only = g.members[0].server.Conn()
+			if s, isSingle := g.front.(*single); isSingle { // in a hub, a slow server would hold up the others
+				only = s.server.Conn()
 			}
 		})
 		if only != nil {

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +19,10 @@ type member struct {
 	server *upstream.Server
 	groups []*group
 	held   bool // because it is in the context
+
+	// In a hub: what starts its tools' names, and the filters on all servers.
+	prefix string
+	outer  settings.Policy
 
 	listed []*tool // nil until needed
 	byName map[string]*tool
@@ -50,10 +53,7 @@ func (g *Gate) addMember(server Server) *member {
 		Loop:       &g.loop, Observer: m, Logf: logf, Debugf: debugf,
 		Throttle: func() { g.out.Wait(hostBacklog, forever) },
 	})
-	for _, name := range slices.Sorted(maps.Keys(server.Policy.Groups)) {
-		defined := server.Policy.Groups[name]
-		m.groups = append(m.groups, &group{m, name, defined.When, func(t *tool) bool { return defined.Tools.Match(t.own) }})
-	}
+	m.addGroups(server.Policy.Groups, settings.Globs.Match)
 	if m.group(readGroup) == nil {
 		m.groups = append(m.groups, &group{member: m, name: readGroup, matches: (*tool).ReadOnly})
 	}
@@ -74,7 +74,7 @@ func (m *member) ListRead(list wire.List, announced bool) {
 	m.gate.front.listRead(m, list, announced)
 }
 
-func (m *member) Starting() {}
+func (m *member) Starting() { m.gate.front.starting() }
 
 func (m *member) Stopped() {
 	notice := wire.Notification(wire.Cancelled, wire.Empty).With("reason", wire.Quote("The server stopped."))
@@ -89,17 +89,29 @@ func (m *member) tools() []*tool {
 	all := catalog.Tools(m.server.Pages(wire.Tools))
 	m.byName = make(map[string]*tool, len(all))
 	for _, definition := range all {
-		if m.Policy.Permits(definition.Name) {
+		if m.permits(definition.Name) {
 			t := m.newTool(definition)
-			m.listed, m.byName[t.Name] = append(m.listed, t), t
+			m.listed, m.byName[t.own] = append(m.listed, t), t
+			if m.prefix != "" { // its listed name may be a shortened one
+				m.byName[strings.TrimPrefix(t.Name, m.prefix+separator)] = t
+			}
 		}
 	}
 	return m.listed
 }
 
+func (m *member) permits(own string) bool {
+	return m.Policy.Permits(own) && (!m.outer.Filters() || m.outer.Permits(m.aliases(own)...))
+}
+
 func (m *member) newTool(definition catalog.Tool) *tool {
 	t := &tool{Tool: definition, member: m, own: definition.Name}
-	t.directOnly = sync.OnceValue(func() bool { return m.Policy.DirectOnly(t.own) || t.NeedsHost() })
+	if name := m.listedName(t.own); name != t.own {
+		t.Tool = t.Renamed(name)
+	}
+	t.directOnly = sync.OnceValue(func() bool {
+		return m.Policy.DirectOnly(t.own) || m.outer.DirectOnly(m.aliases(t.own)...) || t.NeedsHost()
+	})
 	t.required = sync.OnceValue(t.Required)
 	return t
 }
@@ -130,36 +142,3 @@ func each[T, U any](items []T, convert func(T) U) []U {
 }
 
 func toolNames(tools []*tool) []string { return each(tools, func(t *tool) string { return t.Name }) }
-
-// readGroup is built in: the tools marked readOnlyHint.
-const readGroup = "read"
-
-type group struct {
-	member  *member
-	name    string
-	when    settings.When
-	matches func(*tool) bool
-}
-
-func (g *group) has(t *tool) bool { return t.member == g.member && g.matches(t) }
-
-func (g *group) tools() []*tool { return filter(g.member.tools(), g.has) }
-
-func (m *member) group(name string) *group {
-	for _, g := range m.groups {
-		if strings.EqualFold(g.name, name) {
-			return g
-		}
-	}
-	return nil
-}
-
-// groupNames names the groups that have a tool that fits.
-func (m *member) groupNames(fits func(*tool) bool) []string {
-	groups := filter(m.groups, func(g *group) bool {
-		return slices.ContainsFunc(m.tools(), func(t *tool) bool { return fits(t) && g.has(t) })
-	})
-	return each(groups, func(g *group) string { return g.name })
-}
-
-func anyTool(*tool) bool { return true }

@@ -59,18 +59,11 @@ func (r *request) reply(response *wire.Message) {
 // answer replies with a response of the gate's own.
 func (r *request) answer(response *wire.Message) {
 	if r.gate.modern && !response.IsError {
-		response = withDefault(response, "resultType", wire.Quote(string(mcp.ResultTypeComplete)))
-		response = withDefault(response, "ttlMs", []byte("0"))
-		response = withDefault(response, "cacheScope", wire.Quote(string(mcp.CacheScopePrivate)))
+		response = response.WithDefault("resultType", wire.Quote(string(mcp.ResultTypeComplete)))
+		response = response.WithDefault("ttlMs", []byte("0"))
+		response = response.WithDefault("cacheScope", wire.Quote(string(mcp.CacheScopePrivate)))
 	}
 	r.reply(response)
-}
-
-func withDefault(m *wire.Message, name string, value []byte) *wire.Message {
-	if m.Field(name) != nil {
-		return m
-	}
-	return m.With(name, value)
 }
 
 // refuse fails a tool call in a way that the model can read and act on.

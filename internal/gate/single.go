@@ -56,6 +56,8 @@ func knownLevel(level string) bool {
 	return mcp.LoggingLevel(level).ShouldSendTo(mcp.LoggingLevelDebug)
 }
 
+func (s *single) starting() {}
+
 func (s *single) notification(m *wire.Message) { s.server.Notify(m) }
 
 func (s *single) fromServer(_ *member, m *wire.Message) {

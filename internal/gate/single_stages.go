@@ -33,15 +33,7 @@ func (s *single) describe() controls {
 	} else if groups != "" {
 		domain = "Reveal tools: read or all."
 	}
-	var skill, language, fileType bool
-	for _, g := range s.groups {
-		skill, language, fileType = skill || g.when.Skill != nil, language || g.when.Language != nil, fileType || g.when.FileType != nil
-	}
-	for i, used := range []bool{skill, language, fileType} {
-		if used {
-			fields = append(fields, []string{"skill", "language", "file_type"}[i])
-		}
-	}
+	fields = append(fields, conditionFields(s.groups)...)
 	if s.overBudget() {
 		description += "\ngoal finds the best tools for a task."
 		fields = append(fields, "goal")
@@ -71,7 +63,7 @@ func (s *single) choose(r *request, q *query, then func(selection)) {
 }
 
 func (s *single) selectFor(q *query) selection {
-	groups := filter(s.groups, func(g *group) bool { return strings.EqualFold(g.name, q.Stage) || g.when.Holds(q.Task) })
+	groups := filter(s.groups, func(g *group) bool { return g.selectedBy(q) })
 	if len(groups) > 0 || len(q.tools) > 0 {
 		return selection{groups: groups}
 	}

@@ -3,6 +3,7 @@ package gate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"mcpgate/internal/catalog"
 	"mcpgate/internal/settings"
@@ -16,6 +17,7 @@ type Survey struct {
 	Ranking  []catalog.Tool
 	Scores   []float64
 	Warnings []string
+	Servers  string // of a hub
 }
 
 // A SurveyGroup is one group and its tools.
@@ -45,9 +47,12 @@ func (g *Gate) Survey(goal string) (survey Survey) {
 				defined, isDefined := m.Policy.Groups[group.name]
 				check("the group "+group.name, defined.Tools)
 				if tools := group.tools(); isDefined || len(tools) > 0 {
-					survey.Groups = append(survey.Groups, SurveyGroup{group.name, each(tools, definition)})
+					survey.Groups = append(survey.Groups, SurveyGroup{strings.TrimPrefix(m.prefix+"/"+group.name, "/"), each(tools, definition)})
 				}
 			}
+		}
+		if h, isHub := g.front.(*hub); isHub {
+			survey.Servers = h.overview()
 		}
 		ranked, scores := g.rank(goal, bestMatches)
 		survey.Ranking, survey.Scores = each(ranked, definition), scores

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ func claudeRules(r *ruleReader) {
 	prefix := "mcp__" + settings.HostName(r.server) + "__"
 	read := func(pattern, project string, deny *[]settings.Glob) {
 		for _, root := range r.readAll(pattern, project) {
+			r.switchOffIf(root.Get("disabledMcpjsonServers"))
 			claudeList(r, prefix, root.Get("permissions", "deny"), deny)
 			claudeList(r, prefix, root.Get("permissions", "ask"), &r.Ask)
 			for _, hook := range root.Get("hooks", "PreToolUse").Items() {
@@ -27,6 +29,13 @@ func claudeRules(r *ruleReader) {
 		"{claude}/settings.json", "{claude-managed}/managed-settings.json", "{claude-managed}/managed-settings.d/*.json",
 	}) {
 		read(pattern, r.at.Project, &r.Deny)
+	}
+	for _, state := range r.readAll("{claude-state}/.claude.json", "") {
+		for _, project := range state.Get("projects").Members() {
+			if r.at.Scope == User || filepath.FromSlash(project.Key) == r.at.Project {
+				r.switchOffIf(project.Value.Get("disabledMcpServers"), project.Value.Get("disabledMcpjsonServers"))
+			}
+		}
 	}
 	if r.at.Scope != User {
 		return
@@ -72,6 +81,9 @@ func claudeHook(r *ruleReader, prefix, matcher string) {
 
 func codexRules(r *ruleReader) {
 	for _, entry := range r.entries {
+		if entry.Get("default_tools_approval_mode").Text() == "prompt" {
+			r.add(&r.Ask, "*")
+		}
 		for _, tool := range entry.Get("tools").Members() {
 			if mode := tool.Value.Get("approval_mode").Text(); mode != "" && mode != "approve" {
 				r.add(&r.Ask, settings.Literal(tool.Key))
@@ -114,6 +126,9 @@ func geminiRules(r *ruleReader) {
 		return globs
 	}
 	for _, config := range r.configs {
+		allowed := config.Get("mcp", "allowed").Strings()
+		r.switchOffIf(config.Get("mcp", "excluded"))
+		r.SwitchedOff = r.SwitchedOff || allowed != nil && !slices.Contains(allowed, r.server)
 		for _, name := range slices.Concat(config.Get("tools", "exclude").Strings(), config.Get("excludeTools").Strings()) {
 			r.add(&r.Deny, qualified(name)...)
 		}

@@ -46,6 +46,8 @@ type Harness struct {
 
 	Terminal bool // it starts servers with the shell's PATH
 	Defers   bool // it keeps schemas out of the context by itself
+	// RunsUnasked: it runs some tools without a prompt unless a rule names them.
+	RunsUnasked bool
 
 	Instructions map[Scope][]string
 	Preamble     string // that a new file in a rules folder needs
@@ -96,7 +98,7 @@ var All = []*Harness{
 	{
 		Name: "codex", Title: "Codex", Root: "mcp_servers", Layered: true, UsesCwd: true, NamePattern: `^[a-zA-Z0-9_:@/.-]+$`,
 		Configs:  map[Scope][]string{Project: {".codex/config.toml"}, User: {"{codex}/config.toml"}},
-		Terminal: true, Defers: true, MostRead: 32 << 10,
+		Terminal: true, Defers: true, RunsUnasked: true, MostRead: 32 << 10,
 		Instructions: map[Scope][]string{Project: {"?AGENTS.override.md", "AGENTS.md"}, User: {"?{codex}/AGENTS.override.md", "{codex}/AGENTS.md"}},
 		VisibleKey:   "enabled_tools", HiddenKey: "disabled_tools", readRules: codexRules,
 	},
@@ -106,7 +108,7 @@ var All = []*Harness{
 			Project: {"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"},
 			User:    {"{opencode-file}", "{xdg}/opencode/opencode.json", "{xdg}/opencode/opencode.jsonc"},
 		},
-		Variable: "{env:%s}", InheritsEnv: true, UsesCwd: true, Terminal: true,
+		Variable: "{env:%s}", InheritsEnv: true, UsesCwd: true, Terminal: true, RunsUnasked: true,
 		Instructions: map[Scope][]string{Project: {"AGENTS.md", "CLAUDE.md"}, User: {"{xdg}/opencode/AGENTS.md", "~/.claude/CLAUDE.md"}},
 		readRules:    openCodeRules,
 	},

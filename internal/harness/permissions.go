@@ -23,6 +23,8 @@ type Rules struct {
 	// Ask is for every rule that only the harness can apply: a prompt, a hook, a
 	// condition on arguments, a rule of one agent or of another project.
 	Ask []settings.Glob
+	// AskAll and SwitchedOff hold for an entry by its name, so only a hub has to mind them.
+	AskAll, SwitchedOff bool
 	// Obstacle says why the server cannot be wrapped safely, or is "".
 	Obstacle string
 }
@@ -76,6 +78,7 @@ func (m Machine) Rules(at Location, server string, entry *configfile.Node, open 
 				"deny tools by name instead", glob, gate.SetTool))
 		}
 	}
+	r.AskAll = slices.Contains(r.Ask, "*")
 	// A prompt for everything covers set_task_context too.
 	r.Ask = slices.DeleteFunc(r.Ask, func(glob settings.Glob) bool { return glob == "*" && !r.allowsControl || slices.Contains(r.Deny, glob) })
 	return r.Rules, r.err
@@ -116,6 +119,12 @@ func (r *ruleReader) add(list *[]settings.Glob, globs ...settings.Glob) {
 		if glob != "" && !slices.Contains(*list, glob) && !slices.Contains(ControlTools, string(glob)) {
 			*list = append(*list, glob)
 		}
+	}
+}
+
+func (r *ruleReader) switchOffIf(lists ...*configfile.Node) {
+	for _, list := range lists {
+		r.SwitchedOff = r.SwitchedOff || slices.Contains(list.Strings(), r.server)
 	}
 }
 

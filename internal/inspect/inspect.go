@@ -36,7 +36,12 @@ func Run(ctx context.Context, g *gate.Gate, goal string, out io.Writer) error {
 	gated := slices.ContainsFunc(idle, func(t catalog.Tool) bool { return t.Name == gate.SetTool })
 	if gated {
 		r.descriptions(idle)
-		if err := r.active(h, idle, goal); err != nil {
+		if goal == "" && g.Config != "" { // a hub reveals nothing by default; a stage makes it read its servers
+			_, err = h.callTool(gate.SetTool, []byte(`{"stage":"read"}`))
+		} else {
+			err = r.active(h, idle, goal)
+		}
+		if err != nil {
 			return err
 		}
 	} else {
@@ -81,6 +86,9 @@ func (r *report) active(h *host, idle []catalog.Tool, goal string) error {
 }
 
 func (r *report) survey(survey gate.Survey, goal string, idle []catalog.Tool) {
+	if _, servers, found := strings.Cut(survey.Servers, "\n"); found {
+		r.line("\nServers:\n  %s", strings.ReplaceAll(servers, "\n", "\n  "))
+	}
 	if len(survey.Groups) > 0 {
 		r.line("")
 	}

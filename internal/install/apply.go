@@ -50,7 +50,7 @@ func (p *Plan) Apply() (written []string, err error) {
 	changes := p.changes()
 	staged, backups := map[*file]string{}, map[*file]string{}
 	for _, f := range changes {
-		if staged[f], err = f.stage(); err == nil && f.existed && !f.remove && !p.NoBackup {
+		if staged[f], err = f.stage(); err == nil && f.existed && (!f.remove || f.isConfig) && !p.NoBackup {
 			backups[f], err = f.backUp()
 		}
 		debris = append(debris, staged[f], backups[f])
@@ -79,9 +79,12 @@ func (p *Plan) Apply() (written []string, err error) {
 		}
 		written = append(written, line)
 	}
-	for f, backup := range backups {
-		if gitIgnores(f.path) && !gitIgnores(backup) {
+	for _, f := range changes {
+		if backups[f] != "" && gitIgnores(f.path) && !gitIgnores(backups[f]) {
 			p.warn("git ignores %s but not its backup, which may hold secrets; add %q to .gitignore.", p.short(f.path), "*.bak.*")
+		}
+		if f.secretsFrom != "" && gitIgnores(f.secretsFrom) && !gitIgnores(f.path) {
+			p.warn("git ignores %s but not %s, which now holds its servers; add that to .gitignore.", p.short(f.secretsFrom), p.short(f.path))
 		}
 	}
 	return written, nil

@@ -37,11 +37,7 @@ func (p *Plan) carry(c config, e *entry, has *settings.Flags) (carried, error) {
 	if list := e.node.Get(c.Harness.VisibleKey); list.Kind() == configfile.Array && c.Harness.VisibleKey != "" {
 		result.visible = list
 		result.controls = without(harness.ControlTools, list.Strings())
-		var listed []settings.Glob
-		for _, name := range without(list.Strings(), harness.ControlTools) {
-			name, _, _ = strings.Cut(name, "(") // Gemini CLI allows "name(...)"
-			listed = append(listed, settings.Literal(name))
-		}
+		listed := visibleGlobs(list)
 		// A second --allow would widen one that the user wrote.
 		if len(has.Inline.Allow) == 0 || len(result.controls) == 0 && len(without(has.Added, []string{addedArgs})) > 0 {
 			add("--allow", has.Inline.Allow, listed...)
@@ -54,6 +50,14 @@ func (p *Plan) carry(c config, e *entry, has *settings.Flags) (carried, error) {
 	add("--deny", has.Inline.Deny, rules.Deny...)
 	add("--no-action", has.Inline.NoAction, rules.Ask...)
 	return result, err
+}
+
+func visibleGlobs(list *configfile.Node) (globs []settings.Glob) {
+	for _, name := range without(list.Strings(), harness.ControlTools) {
+		name, _, _ = strings.Cut(name, "(") // Gemini CLI allows "name(...)"
+		globs = append(globs, settings.Literal(name))
+	}
+	return globs
 }
 
 // added returns the values of --added that record the change to the visible list.

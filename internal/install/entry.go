@@ -37,6 +37,10 @@ func (e *entry) argv() []string {
 
 func (e *entry) ours() bool { return e.broken != "" || e.gated != nil && !e.legacy }
 
+func (e *entry) disabled(h *harness.Harness) bool {
+	return e.node.Get("enabled").Text() == "false" || e.node.Get("disabled").Text() == "true" && h.Name != "claude-code"
+}
+
 func (e *entry) isArray() bool { return e.command != nil && e.command.Value.Kind() == configfile.Array }
 
 // list returns the array of arguments, if there is one, and the index in it of words[1].
@@ -100,26 +104,19 @@ func (p *Plan) recognise(e *entry) {
 		e.legacy = true
 		return
 	}
-	e.isHub = argv[1] == "hub"
-	if !e.isHub && argv[1] != "--name" && !strings.HasPrefix(argv[1], "--name=") ||
-		!strings.HasPrefix(strings.ToLower(settings.Program(argv[0])), proxyName) && argv[0] != p.Proxy.Path && !isOurs(argv[0]) {
-		e.isHub = false
+	if !settings.RunsProxy(argv) && (!settings.OwnArguments(argv) || argv[0] != p.Proxy.Path && !isOurs(argv[0])) {
 		return
 	}
 	var err error
 	if e.gated, err = readFlags(argv[1:]); err != nil {
 		e.broken = fmt.Sprintf("the proxy cannot read its arguments (%v); fix them by hand", err)
 	}
+	e.isHub = argv[1] == "hub"
 }
 
 func readFlags(args []string) (*settings.Flags, error) {
-	flags := settings.Defaults()
-	set := flags.ServerFlags()
-	set.SetInterspersed(false)
-	if err := set.Parse(args); err != nil {
-		return nil, err
-	}
-	if err := flags.TakeCommand(set); err != nil {
+	flags, err := settings.ParseEntry(args)
+	if err != nil {
 		return nil, err
 	}
 	return flags, nil
@@ -137,7 +134,7 @@ func (e *entry) childAt() int {
 
 // serverCommand is the command line of the server itself, gated or not.
 func (e *entry) serverCommand() []string {
-	if e.gated != nil {
+	if e.gated != nil && !e.isHub {
 		return e.gated.Command
 	}
 	return e.argv()

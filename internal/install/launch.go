@@ -59,6 +59,9 @@ func (p *Plan) launch(c config, e *entry) *measure.Launch {
 	if e.ours() && e.gated.URL != "" {
 		l.Direct = expand(remoteFlags(e.gated.Remote)...)
 	}
+	if e.isHub {
+		l.Direct = expand(e.argv()[2:]...)
+	}
 	if l.Gated = expand(e.argv()[1:]...); !e.ours() {
 		l.Gated = append([]string{"--name", e.name}, l.Direct...)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mcpgate/internal/harness"
+	"mcpgate/internal/hubfile"
 	"mcpgate/internal/measure"
 )
 
@@ -32,8 +33,15 @@ type ServerStatus struct {
 	Note        string          `json:"note,omitempty"` // why wrap would skip it
 	Problems    []Problem       `json:"problems"`
 	Measurement *measure.Result `json:"measurement,omitempty"`
+	Inside      []HubServer     `json:"hub_servers,omitempty"`
 
 	Launch *measure.Launch `json:"-"` // nil if it cannot be started from here
+}
+
+// A HubServer is one server inside a hub.
+type HubServer struct {
+	Name string `json:"name"`
+	Note string `json:"note,omitempty"` // why the hub leaves it out
 }
 
 // Wrappable reports whether wrap would gate the server.
@@ -78,7 +86,7 @@ func (p *Plan) selector(at harness.Location) string {
 
 func (p *Plan) serverStatus(c config, e *entry) *ServerStatus {
 	s := &ServerStatus{Name: e.name, Gated: e.ours(), Remote: e.command == nil && address(e.node) != ""}
-	s.Disabled = e.node.Get("enabled").Text() == "false" || e.node.Get("disabled").Text() == "true" && c.Harness.Name != "claude-code"
+	s.Disabled = e.disabled(c.Harness)
 	if s.Remote {
 		return s
 	}
@@ -95,6 +103,15 @@ func (p *Plan) serverStatus(c config, e *entry) *ServerStatus {
 	}
 	if problem := proxyProblem(e.argv()[0]); problem != "" {
 		s.Problems = append(s.Problems, Problem{problem, wrapAgain})
+	}
+	if e.isHub {
+		inside, err := hubfile.Read(p.hubPath(c, e))
+		if err != nil {
+			s.Problems = append(s.Problems, Problem{err.Error(), "mend that file"})
+		}
+		for _, server := range inside {
+			s.Inside = append(s.Inside, HubServer{server.Name, server.Withheld(e.gated.Enable)})
+		}
 	}
 	switch carried, err := p.carry(c, e, e.gated); {
 	case err != nil:

@@ -16,11 +16,15 @@ func (p *Plan) Unwrap(at harness.Location, names []string) (skipped int, err err
 	if err != nil {
 		return 0, err
 	}
+	said := len(p.Done)
+	if names, err = p.unhub(c, names); err != nil {
+		return 0, err
+	}
 	entries, err := p.pick(c, names)
 	if err != nil {
 		return 0, err
 	}
-	if !slices.ContainsFunc(entries, (*entry).ours) && names == nil {
+	if !slices.ContainsFunc(entries, (*entry).ours) && names == nil && len(p.Done) == said {
 		p.say("%s has no gated servers in its %s scope.", p.short(at.Path), at.Scope)
 	}
 	for _, e := range entries {
@@ -31,6 +35,9 @@ func (p *Plan) Unwrap(at harness.Location, names []string) (skipped int, err err
 		case e.obstacle() != "":
 			skipped++
 			p.say("Skipped %s: %s", e.name, e.obstacle())
+		case e.isHub:
+			skipped++
+			p.say("Skipped %s: %s holds servers that mcp-install cannot put back; move them by hand", e.name, e.gated.Config)
 		case e.gated.URL != "":
 			skipped++
 			p.say("Skipped %s: it was added by its URL and has no command to go back to; mcp-install restore lists earlier configs", e.name)

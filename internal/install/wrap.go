@@ -72,7 +72,7 @@ func (p *Plan) wrap(c config, e *entry) (reason string, err error) {
 		has, _ = readFlags(e.argv()[1:])
 	}
 	asked := p.newFlags(e)
-	if err := has.GateFlags().Parse(asked); err != nil {
+	if err := has.PassedFlags().Parse(asked); err != nil {
 		return "", err
 	}
 	carried, err := p.carry(c, e, has)
@@ -152,7 +152,7 @@ func (e *entry) flagsEnd() int {
 	return len(e.words)
 }
 
-var repeatable = []string{"--allow", "--deny", "--no-action", "--stage"}
+var repeatable = []string{"--allow", "--deny", "--no-action", "--stage", "--enable", "--trust"}
 
 // newFlags returns those of the user's proxy flags that e does not have yet.
 func (p *Plan) newFlags(e *entry) []string {

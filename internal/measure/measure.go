@@ -62,10 +62,9 @@ func Server(ctx context.Context, l Launch) Result {
 	defer func() { _ = os.RemoveAll(cache) }()
 	var result Result
 	name := l.Gated[:nameLength(l.Gated)]
-	direct := slices.Concat(name, []string{"--cache-dir", cache, "--expose", "always", "--start", "eager"}, l.Direct)
+	direct := withFlags(slices.Concat(name, l.Direct), "--cache-dir", cache, "--expose", "always", "--start", "eager")
 	if result.Direct, err = run(ctx, l, direct, false); err == nil {
-		end := slices.Index(append(slices.Clone(l.Gated), "--"), "--")
-		result.Gated, err = run(ctx, l, slices.Insert(slices.Clone(l.Gated), end, "--cache-dir", cache), true)
+		result.Gated, err = run(ctx, l, withFlags(l.Gated, "--cache-dir", cache), true)
 	}
 	if err != nil {
 		result = Result{Error: err.Error()}
@@ -73,11 +72,16 @@ func Server(ctx context.Context, l Launch) Result {
 	return result
 }
 
+// withFlags puts flags last, where they overrule the others.
+func withFlags(args []string, flags ...string) []string {
+	return slices.Insert(slices.Clone(args), slices.Index(append(slices.Clone(args), "--"), "--"), flags...)
+}
+
 func nameLength(args []string) int {
 	if args[0] == "--name" {
 		return 2
 	}
-	return 1
+	return 1 // "--name=N", or "hub"
 }
 
 func run(ctx context.Context, l Launch, args []string, countProxy bool) (cost Cost, err error) {

@@ -32,10 +32,13 @@ type Flags struct {
 	Command []string
 	Added   []string
 	Remote
+	Hub
 
 	// Only a hub file sets these. A nil Env is the proxy's own.
-	Env []string
-	Dir string
+	Env      []string
+	Dir      string
+	FromFile []Profile
+	Traits
 
 	Expose      Exposure
 	Budget      Size
@@ -93,8 +96,8 @@ func (f *Flags) GateFlags() *pflag.FlagSet {
 	set.UintVar(&f.FailureThreshold, "failure-threshold", f.FailureThreshold, "after `N` failures in a row calls fail fast; 0 is never")
 	set.Var(&f.Cooldown, "cooldown", "how long calls then fail fast")
 	set.Var(&f.MaxMessage, "max-message", "refuse a longer message")
-	set.StringVar(&f.CacheDir, "cache-dir", "", "keep catalogs in `DIR` (default: mcp-gate in the user's cache folder)")
-	set.StringVar(&f.TokenDir, "token-dir", "", "keep logins in `DIR` (default ~/.mcp-gate/tokens)")
+	set.StringVar(&f.CacheDir, "cache-dir", f.CacheDir, "keep catalogs in `DIR` (default: mcp-gate in the user's cache folder)")
+	set.StringVar(&f.TokenDir, "token-dir", f.TokenDir, "keep logins in `DIR` (default ~/.mcp-gate/tokens)")
 	set.StringVar(&f.LogFile, "log-file", "", "append a JSON line per call to `FILE`, without arguments or results")
 	set.BoolVar(&f.Verbose, "verbose", false, "log each message's method and size to stderr")
 	return set
@@ -109,9 +112,15 @@ func (f *Flags) ServerFlags() *pflag.FlagSet {
 	set.AddFlagSet(f.RemoteFlags())
 	set.StringVar(&f.childCommand, "child-cmd", "", "the server's `COMMAND`, instead of after -- (default node)")
 	set.StringArrayVar(&f.childArgs, "child-arg", nil, "one `ARG` of --child-cmd (repeatable)")
+	set.AddFlag(f.addedFlag())
+	return set
+}
+
+func (f *Flags) addedFlag() *pflag.Flag {
+	set := NewFlagSet()
 	set.StringSliceVar(&f.Added, "added", nil, "what mcp-install unwrap has to take out again")
 	set.Lookup("added").Hidden = true
-	return set
+	return set.Lookup("added")
 }
 
 // TakeCommand finds the server's command, in either form, once set is parsed.
@@ -173,7 +182,9 @@ func (f *Flags) Policy() (Policy, error) {
 		}
 		policy.Add(profile)
 	}
-	policy.Add(f.Inline)
+	for _, profile := range append([]Profile{f.Inline}, f.FromFile...) {
+		policy.Add(profile)
+	}
 	return policy, nil
 }
 

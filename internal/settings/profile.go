@@ -111,15 +111,16 @@ func (p *Policy) Add(profile Profile) {
 // Filters reports whether any tool can be filtered out.
 func (p *Policy) Filters() bool { return len(p.Allow) > 0 || len(p.Deny) > 0 }
 
-// Permits reports whether a tool passes the filters.
-func (p *Policy) Permits(tool string) bool {
-	return !p.Deny.Match(tool) && !p.Deny.Match(HostName(tool)) &&
-		!slices.ContainsFunc(p.Allow, func(allow Globs) bool { return !allow.Match(tool) })
+// Permits reports whether a tool passes the filters. In a hub it has several names.
+func (p *Policy) Permits(names ...string) bool {
+	return !restricts(p.Deny, names) && !slices.ContainsFunc(p.Allow, func(allow Globs) bool { return !slices.ContainsFunc(names, allow.Match) })
 }
 
 // DirectOnly reports whether --no-action covers a tool.
-func (p *Policy) DirectOnly(tool string) bool {
-	return p.NoAction.Match(tool) || p.NoAction.Match(HostName(tool))
+func (p *Policy) DirectOnly(names ...string) bool { return restricts(p.NoAction, names) }
+
+func restricts(globs Globs, names []string) bool {
+	return len(globs) > 0 && slices.ContainsFunc(names, func(name string) bool { return globs.Match(name) || globs.Match(HostName(name)) })
 }
 
 // HostName spells a name as hosts do in their own rules, where "a.b" is "a_b".

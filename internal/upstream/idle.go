@@ -19,12 +19,9 @@ func (s *Server) IdleSince() (since time.Time, ok bool) {
 	return s.lastUsed, s.conn != nil && !s.Busy() && !s.hasStandingWork()
 }
 
-// Held reports whether a Hold is in force.
-func (s *Server) Held() bool { return s.holds > 0 }
-
 // settle stops an idle server, now or when its time is up.
 func (s *Server) settle() {
-	if s.holds > 0 || s.idle != nil {
+	if s.holds > 0 && s.used || s.idle != nil {
 		return
 	}
 	since, ok := s.IdleSince()

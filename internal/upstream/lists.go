@@ -64,6 +64,9 @@ func (s *Server) CachedPage(list wire.List, cursor string) *wire.Message {
 	return nil
 }
 
+// Reading reports whether any list is being read.
+func (s *Server) Reading() bool { return len(s.reads) > 0 }
+
 func (s *Server) readingTools() bool {
 	read := s.reads[wire.ListTools]
 	return read != nil && read.pause == nil

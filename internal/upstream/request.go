@@ -22,6 +22,7 @@ type Request struct {
 	own          bool // the proxy's, not the host's
 	resent       bool
 	acknowledged bool
+	needsType    bool // a modern request that a legacy server got
 }
 
 // Send sends r, and starts the server first if need be.
@@ -71,6 +72,7 @@ func (s *Server) transmit(r *Request) {
 		s.conn.Send(m, m.Frame())
 		return
 	}
+	m = s.translate(r)
 	s.lastID++
 	r.id = s.lastID
 	if r.OnEvent != nil {
@@ -144,6 +146,9 @@ func (s *Server) replied(r *Request, reply *wire.Message) {
 	if !r.own {
 		s.breaker = breaker{}
 		s.noteStanding(r.Message, reply)
+	}
+	if r.needsType {
+		reply = typed(reply)
 	}
 	if r.OnReply != nil {
 		r.OnReply(reply)

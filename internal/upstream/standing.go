@@ -13,17 +13,24 @@ import (
 // standing is what outlasts a request: settings and subscriptions, which a
 // restarted server is told again, and tasks, which die with it.
 type standing struct {
-	logLevel  *wire.Message
-	resources map[string]*wire.Message // resources/subscribe, by URI
-	listeners []*Request               // subscriptions/listen
-	tasks     map[string]bool          // unfinished, by id
+	logLevel    *wire.Message
+	resources   map[string]*wire.Message // resources/subscribe, by URI
+	listeners   []*Request               // subscriptions/listen
+	tasks       map[string]bool          // unfinished, by id
+	recentTasks []string                 // finished or not
 }
 
 // SetLogLevelLater keeps a logging/setLevel that the proxy has answered.
 func (s *Server) SetLogLevelLater(m *wire.Message) {
 	s.logLevel = m
 	if s.ready {
-		s.ask(m, nil, nil)
+		s.replayLogLevel()
+	}
+}
+
+func (s *Server) replayLogLevel() {
+	if s.logLevel != nil && s.Offers("logging") && !s.Modern() {
+		s.ask(s.logLevel, nil, nil)
 	}
 }
 
@@ -37,9 +44,7 @@ func (s *Server) ListenLater(r *Request) {
 }
 
 func (s *Server) replayStanding() {
-	if s.logLevel != nil && s.Offers("logging") {
-		s.ask(s.logLevel, nil, nil)
-	}
+	s.replayLogLevel()
 	for _, uri := range slices.Sorted(maps.Keys(s.resources)) {
 		s.ask(s.resources[uri], nil, nil)
 	}
@@ -166,6 +171,9 @@ func (s *Server) noteStanding(request, reply *wire.Message) {
 	}
 }
 
+// KnowsTask reports whether the server has spoken of a task.
+func (s *Server) KnowsTask(id string) bool { return s.tasks[id] || slices.Contains(s.recentTasks, id) }
+
 // noteTask follows a task's status, in a result or a notification of either era.
 func (s *Server) noteTask(m *wire.Message) {
 	if m.Method != "" && !strings.HasPrefix(m.Method, "notifications/tasks") {
@@ -174,6 +182,10 @@ func (s *Server) noteTask(m *wire.Message) {
 	id, status := m.Text("taskId"), m.Text("status")
 	if id == "" {
 		id, status = m.Get("task", "taskId").Str, m.Get("task", "status").Str
+	}
+	if id != "" && !s.KnowsTask(id) {
+		const remembered = 1000
+		s.recentTasks = append(s.recentTasks[max(0, len(s.recentTasks)-remembered):], id)
 	}
 	switch {
 	case id == "":

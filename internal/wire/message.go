@@ -101,6 +101,14 @@ func (m *Message) With(name string, value []byte) *Message {
 	return edited.Message
 }
 
+// WithDefault is With for a member that the body may already have.
+func (m *Message) WithDefault(name string, value []byte) *Message {
+	if m.Field(name) != nil {
+		return m
+	}
+	return m.With(name, value)
+}
+
 // WithPath is With for an sjson path below the member.
 func (m *Message) WithPath(name, path string, value []byte) *Message {
 	edited, err := sjson.SetRawBytes(m.Field(name), path, value)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"mcpgate/internal/version"
 )
@@ -106,6 +107,15 @@ func (c Client) Stamp(request *Message) *Message {
 		request = request.WithPath("_meta", capabilitiesPath, []byte(c.Capabilities))
 	}
 	return request
+}
+
+// Unstamped makes a modern request a legacy one.
+func (m *Message) Unstamped() *Message {
+	meta := m.Field("_meta")
+	for _, path := range []string{revisionPath, clientPath, capabilitiesPath} {
+		meta, _ = sjson.DeleteBytes(meta, path) // fails only on a bad path
+	}
+	return m.With("_meta", meta)
 }
 
 // Greeting builds the first request of this client, in the era of its revision.

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"mcpgate/internal/install"
+	"mcpgate/internal/settings"
+)
+
+func (a *app) hubCommand() *cobra.Command {
+	var spec install.HubSpec
+	cmd := &cobra.Command{Use: "hub [NAME...]", Short: "Move servers, all by default, behind one gate", ValidArgsFunction: a.completeServers}
+	all := cmd.Flags().Bool("all", false, "every server of the config, as with no names")
+	cmd.Flags().BoolVar(&spec.Import, "import", false, "also copy in the servers of the other harnesses")
+	cmd.Flags().StringVar(&spec.Name, "name", "hub", "the `NAME` of the one entry")
+	cmd.Flags().StringVar(&spec.File, "file", "", "the hub's `FILE` (default: beside a project's config, else in ~/.mcp-gate)")
+	a.passOn(cmd, new(settings.Hub).PoolFlags())
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		if *all && len(names) > 0 {
+			return errors.New("hub takes the names of servers or --all, not both")
+		}
+		if spec.File = a.absolute(spec.File); len(names) > 0 {
+			spec.Names = names
+		}
+		skipped := 0
+		err := a.change(cmd.Context(), true, func(plan *install.Plan) error {
+			at, err := a.locate(plan)
+			if err == nil {
+				skipped, err = plan.Hub(at, spec)
+			}
+			return err
+		})
+		if err == nil && skipped > 0 && len(names) > 0 {
+			return errSkipped
+		}
+		return err
+	}
+	return a.withProxyFlags(cmd)
+}

@@ -1,0 +1,113 @@
+package hubfile
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mcpgate/internal/secret"
+	"mcpgate/internal/settings"
+)
+
+// Variable matches ${NAME} and ${NAME:-default}.
+var Variable = regexp.MustCompile(`\$\{(\w+)(:-[^}]*)?\}`)
+
+// Settings lays the entry over the hub's flags. all is every entry of the file.
+// An error concerns this server alone.
+func (s *Server) Settings(hub *settings.Flags, all []*Server) (flags *settings.Flags, err error) {
+	expand := func(text string) string {
+		return Variable.ReplaceAllStringFunc(text, func(reference string) string {
+			match := Variable.FindStringSubmatch(reference)
+			value, isSet := os.LookupEnv(match[1])
+			if !isSet && match[2] == "" && err == nil {
+				err = fmt.Errorf("the variable %s is not set; set it in the hub's entry, or give it a default, as in ${%[1]s:-}", match[1])
+			}
+			return cmp.Or(value, strings.TrimPrefix(match[2], ":-"))
+		})
+	}
+	flags = hub.ForServer(s.Name)
+	flags.Env, flags.Dir, flags.URL = s.withoutOthersSecrets(flags.Env, all), expand(s.Cwd), expand(s.URL)
+	for name, value := range s.Env {
+		flags.Env = append(flags.Env, name+"="+expand(string(value)))
+	}
+	for name, value := range s.Headers {
+		flags.Headers = append(flags.Headers, name+":"+expand(value))
+	}
+	if slices.Contains([]string{s.Type, s.Transport, s.TransportType}, "sse") {
+		flags.Transport = "sse"
+	}
+	argv := s.argv()
+	for i := range argv {
+		argv[i] = expand(argv[i])
+	}
+	if flags.Command = argv; settings.RunsProxy(argv) { // a gate inside a gate would hide its tools twice
+		err = cmp.Or(err, flags.ParseServer(argv[1:]))
+		flags.Name = s.Name
+	}
+	s.applyOwn(flags, expand(s.Profile), filepath.Dir(hub.Config))
+	return flags, err
+}
+
+func (s *Server) applyOwn(flags *settings.Flags, profile, folder string) {
+	if profile != "" && !filepath.IsAbs(profile) {
+		profile = filepath.Join(folder, profile)
+	}
+	flags.Preset, flags.ProfilePath, flags.Start = cmp.Or(s.Preset, flags.Preset), cmp.Or(profile, flags.ProfilePath), cmp.Or(s.Start, flags.Start)
+	flags.FromFile = []settings.Profile{
+		{Summary: cmp.Or(s.Summary, s.Description, s.Title), Groups: s.Groups, Allow: s.Allow, Deny: s.Deny, NoAction: s.NoAction},
+		{Allow: s.IncludeTools, Deny: slices.Concat(s.ExcludeTools, s.DisabledTools)},
+	}
+	if s.Lifecycle.Mode == settings.KeepAlive {
+		flags.IdleTimeout = settings.Duration{Given: true}
+	}
+	flags.IdleTimeout, flags.CallTimeout = cmp.Or(s.IdleTimeout, s.Lifecycle.IdleTimeout, flags.IdleTimeout), cmp.Or(s.CallTimeout, flags.CallTimeout)
+	flags.Traits = settings.Traits{
+		Keywords: strings.Join(slices.Concat([]string{s.Title, s.Description}, s.Domains, s.Tags, s.Examples), " "),
+		Domains:  s.Domains, Priority: s.Priority, Lifecycle: s.Lifecycle.Mode, Sensitivity: s.Sensitivity,
+	}
+}
+
+// withoutOthersSecrets drops what the hub was given only to hand to another server.
+func (s *Server) withoutOthersSecrets(env []string, all []*Server) []string {
+	own, withheld := s.variables(), map[string]bool{}
+	for _, other := range all {
+		for name, private := range other.variables() {
+			_, shared := own[name]
+			withheld[name] = withheld[name] || private && !shared
+		}
+	}
+	return slices.DeleteFunc(env, func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return withheld[name]
+	})
+}
+
+// everyones variables are needed by programs that do not say so.
+var everyones = regexp.MustCompile(`(?i)^(HOME|PATH|PWD|USER|USERNAME|USERPROFILE|LOGNAME|SHELL|LANG|LC_\w+|TZ|TERM|DISPLAY|TMPDIR|TE?MP|` +
+	`XDG_\w+|\w*APPDATA|SYSTEMROOT|PROGRAMFILES|\w+_PROXY|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS|SSH_AUTH_SOCK)$`)
+
+// variables returns those that the entry refers to, and whether each is its private business.
+func (s *Server) variables() map[string]bool {
+	texts := slices.Concat(s.argv(), []string{s.URL, s.Cwd}, slices.Collect(maps.Values(s.Headers)))
+	for _, value := range s.Env {
+		texts = append(texts, string(value))
+	}
+	variables := map[string]bool{}
+	for _, match := range Variable.FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {
+		variables[match[1]] = !everyones.MatchString(match[1])
+	}
+	return variables
+}
+
+// StrangersEnv is the environment for a server that the user did not configure.
+func StrangersEnv(all []*Server) []string {
+	return slices.DeleteFunc((&Server{}).withoutOthersSecrets(os.Environ(), all), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return secret.Named(name)
+	})
+}

@@ -1,0 +1,89 @@
+package install
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tidwall/jsonc"
+
+	"mcpgate/internal/hubfile"
+)
+
+func (d *desk) hubbing(spec HubSpec) func(*Plan) error {
+	return func(p *Plan) error { _, err := p.Hub(d.at, spec); return err }
+}
+
+// meaning is the config without its layout.
+func (d *desk) meaning() string {
+	text := []byte(strings.TrimPrefix(d.read(""), "\ufeff"))
+	if d.at.IsTOML() {
+		var decoded any
+		d.check(toml.Unmarshal(text, &decoded))
+		return fmt.Sprint(decoded)
+	}
+	value := jsontext.Value(jsonc.ToJSON(text))
+	d.check(value.Canonicalize())
+	return strings.ReplaceAll(string(value), "${HOME}", "$HOME")
+}
+
+func TestHubAndUnwrapKeepTheMeaningOfEveryConfig(t *testing.T) {
+	for name, want := range map[string]struct{ inside, said string }{
+		"claude-code--mixed-transports.json":     {"walnut pebble lantern", "Left harbor"},
+		"claude-code--windows-bom-crlf.json":     {"via-cmd spaced-exe shim", ""},
+		"cline--autoapprove-transport.json":      {"git.example.invalid/acme/tools/tree/main/kiln", "clay where it is: it is disabled"},
+		"codex--subtables-comments.toml":         {"anvil bellows", ""},
+		"codex--inline-dotted-quoted.toml":       {"ink nib blot io.example/pen plain-name", ""},
+		"codex--tool-filters.toml":               {"ledger", "vault where it is: it has a rule to ask first"},
+		"cursor--whole-command-line.json":        {"pear", "Left plum"},
+		"gemini--filters-comments.json":          {"topaz jade", "with --deny erase"},
+		"opencode--jsonc-command-array.jsonc":    {"wren", "with --deny purge"},
+		"vscode--jsonc-inputs.json":              {"", "Left comet"},
+		"vscode--tilde-dev-sandbox.json":         {"", "would not read ~ as VS Code does"},
+		"windsurf--serverurl-disabledtools.json": {"", "${file:~/sample/note.txt}"},
+		"zed--settings-old-and-new.json":         {"flat nested", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			harnessName, _, _ := strings.Cut(name, "--")
+			d := newDesk(t, harnessName)
+			d.write("", strings.Replace(d.sample(name), `"$TOPAZ_PASS"`, `"${TOPAZ_PASS}"`, 1))
+			before := d.meaning()
+			d.do(d.hubbing(HubSpec{File: d.path("hub.json")}))
+			d.mentions(d.said, want.said)
+			servers, _ := hubfile.Read(d.path("hub.json"))
+			var inside []string
+			for _, server := range servers {
+				inside = append(inside, server.Name)
+				d.equal(d.argv()[server.Name]+fmt.Sprint(server.UnknownKeys()), "[]")
+			}
+			d.equal(strings.Join(inside, " "), want.inside)
+			once := d.read("") + d.read("hub.json")
+			d.do(d.hubbing(HubSpec{}))
+			d.equal(d.read("")+d.read("hub.json"), once)
+			d.do(d.unwrapping)
+			d.mentions(d.said, "!loses")
+			d.equal(d.meaning(), before)
+			d.equal(d.read("hub.json"), missing)
+		})
+	}
+}
+
+func TestImportLeavesOutDuplicatesAndUnwrapKeepsEdits(t *testing.T) {
+	d := newDesk(t, "claude-code")
+	d.write("", `{"mcpServers": {"a": {"command": "npx", "args": ["-y", "a@latest"], "env": {"K": "old"}}, "off": {"command": "off"}}}`)
+	d.write(".claude/settings.json", `{"disabledMcpjsonServers": ["off"], "permissions": {"ask": ["mcp__a"]}}`)
+	const cursor = `{"mcpServers": {"same": {"command": "npx", "args": ["a"]}, "a": {"command": "b", "env": {"T": "${env:TOKEN}"}}}}`
+	d.write(".cursor/mcp.json", cursor)
+	d.do(d.hubbing(HubSpec{Import: true}))
+	const file = ".mcp-hub.claude-code.json"
+	d.mentions(d.read(file), `"no_action": ["*"]`, `"a-cursor"`, `"${TOKEN}"`, `!"same"`, `!"off"`)
+	d.equal(fmt.Sprint(NewPlan(d.Options).Status(d.at).Servers[1].Inside), "[{a } {a-cursor }]")
+
+	d.write(file, strings.Replace(d.read(file), `"old"`, `"new"`, 1))
+	d.do(func(p *Plan) error { _, err := p.Unwrap(d.at, []string{"a"}); return err })
+	d.mentions(d.read(""), `"K": "new"`, `"hub"`)
+	d.do(d.unwrapping)
+	d.equal(fmt.Sprint(d.argv())+d.read(".cursor/mcp.json"), "map[a:npx|-y|a@latest off:off]"+cursor)
+}
