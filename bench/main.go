@@ -28,7 +28,7 @@ type section struct {
 
 var sections = []section{
 	{"small", (*bench).smallCalls}, {"large", (*bench).largeResult}, {"launch", (*bench).launch}, {"growth", (*bench).growth},
-	{"nine", (*bench).nine}, {"search", (*bench).search}, {"install", (*bench).largeConfig},
+	{"nine", (*bench).nine}, {"search", (*bench).search}, {"hub", (*bench).hub}, {"code", (*bench).code}, {"install", (*bench).largeConfig},
 }
 
 func main() {

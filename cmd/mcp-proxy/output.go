@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"mcpgate/internal/gate"
+	"mcpgate/internal/script"
 	"mcpgate/internal/settings"
 	"mcpgate/internal/wire"
 )
@@ -50,6 +51,11 @@ func newOutput(stderr io.Writer) *output {
 
 func (o *output) options(flags *settings.Flags) (gate.Options, error) {
 	options := gate.Options{Flags: flags, Log: o.log}
+	if flags.Code {
+		if _, err := script.Sandbox(); err != nil {
+			o.log.Print(err)
+		}
+	}
 	if flags.LogFile == "" {
 		return options, nil
 	}

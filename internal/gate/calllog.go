@@ -33,16 +33,15 @@ func (c *callRecord) conclude(outcome string) { c.Outcome = cmp.Or(c.Outcome, ou
 
 func (g *Gate) logCall(r *request, response *wire.Message) {
 	c := &r.record
-	if c.Time.IsZero() {
-		return
-	}
 	if response != nil {
 		c.ResultBytes = len(response.Body())
 		if response.IsError || string(response.Field("isError")) == "true" {
 			c.conclude("error")
 		}
 	}
-	c.conclude("ok")
+	if c.conclude("ok"); c.Time.IsZero() {
+		return
+	}
 	c.RequestBytes, c.Milliseconds = len(r.Raw), float64(time.Since(c.Time).Microseconds())/1000
 	c.Time = c.Time.UTC()
 	_, _ = g.CallLog.Write(append(wire.Marshal(c), '\n'))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"mcpgate/internal/settings"
 	"mcpgate/internal/wire"
 )
 
@@ -17,7 +18,10 @@ const (
 // namesBudget keeps a description well below Claude Code's cut at 4,096 characters.
 const namesBudget = 1800
 
-func isControl(name string) bool { return name == SetTool || name == ActivateTool || name == ClearTool }
+// shadows reports whether a tool of the gate's own has the name.
+func (g *Gate) shadows(name string) bool {
+	return g.Code && name == CodeTool || g.mode() != settings.Always && (name == SetTool || name == ActivateTool || name == ClearTool)
+}
 
 // controls are the two definitions that depend on the catalog. They are empty
 // when there is nothing to reveal. Every word is paid for in every conversation.

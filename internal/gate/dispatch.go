@@ -17,6 +17,7 @@ type path string
 const (
 	viaDirect  path = "direct"
 	viaAction  path = "action"
+	viaScript  path = "script"
 	viaControl path = "control"
 )
 
@@ -27,6 +28,8 @@ func (g *Gate) callTool(r *request) {
 	switch {
 	case name == "":
 		r.answer(wire.Error(mcp.INVALID_PARAMS, "mcp-proxy: tools/call needs params.name, as a string"))
+	case g.Code && name == CodeTool:
+		g.runCode(r)
 	case gated && name == SetTool:
 		g.setContext(r)
 	case gated && name == ActivateTool:
@@ -165,6 +168,7 @@ func (g *Gate) dispatch(r *request, t *tool, via path, call *wire.Message) {
 	if g.mode() != settings.Always {
 		g.keep(r, m)
 	}
+	r.dispatched = true
 	r.limit(m, m.CallTimeout)
 	r.forward(m, call, r.reply)
 }

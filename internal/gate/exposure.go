@@ -72,11 +72,14 @@ func (g *Gate) definitions() []string {
 			definitions = append(definitions, clearDefinition)
 		}
 	}
+	if g.Code {
+		definitions = append(definitions, g.codeDefinition())
+	}
 	if mode == settings.Dynamic && !g.context.active {
 		return definitions
 	}
 	for _, t := range g.allTools() {
-		if g.visible(t, g.context) && (mode == settings.Always || !isControl(t.Name)) {
+		if g.visible(t, g.context) && !g.shadows(t.Name) {
 			definitions = append(definitions, t.Definition)
 		}
 	}

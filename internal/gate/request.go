@@ -16,9 +16,10 @@ import (
 type request struct {
 	*wire.Message
 
-	gate *Gate
-	key  string
-	done bool
+	gate       *Gate
+	key        string
+	done       bool
+	dispatched bool // to a server's tool
 	// context is the one in force when the request came. A clear swaps the gate's
 	// for a new one, so a call that was still waiting cannot undo the clear.
 	context *taskContext
@@ -129,12 +130,16 @@ func (r *request) finish(response *wire.Message) {
 
 // limit applies a call timeout, which also covers the wait for m to start.
 func (r *request) limit(m *member, timeout time.Duration) {
-	if timeout == 0 || r.timer != nil {
-		return
+	if timeout > 0 && r.timer == nil {
+		r.setLimit(m, timeout, "Ask for less at once, or raise --call-timeout.")
 	}
+}
+
+func (r *request) setLimit(m *member, timeout time.Duration, advice string) {
+	r.timer.Stop()
 	r.timer = r.gate.loop.After(timeout, func() {
 		failure := &upstream.Failure{Kind: upstream.Timeout, Cause: fmt.Sprintf("it did not answer within %v", timeout),
-			Next: "The call was cancelled, but may have taken effect. Ask for less at once, or raise --call-timeout."}
+			Next: "The call was cancelled, but may have taken effect. " + advice}
 		m.server.TimedOut(failure)
 		r.record.conclude(string(failure.Kind))
 		r.abort(failure.Describe(m.Name))

@@ -87,7 +87,7 @@ func (s *single) relayList(r *request, list wire.List, reply func(*wire.Message)
 
 func (s *single) listTools(r *request) {
 	if !s.gated() {
-		s.relayList(r, wire.Tools, func(page *wire.Message) { r.reply(s.filterPage(page)) })
+		s.relayList(r, wire.Tools, func(page *wire.Message) { r.reply(s.editPage(page)) })
 		return
 	}
 	answer := func() {
@@ -118,13 +118,16 @@ func (s *single) envelope() *wire.Message {
 	return wire.Result(result)
 }
 
-func (s *single) filterPage(page *wire.Message) *wire.Message {
-	if !s.Policy.Filters() || page.IsError {
+// editPage applies the filters to a page that is relayed, and ends the last with run_code.
+func (s *single) editPage(page *wire.Message) *wire.Message {
+	if !s.Policy.Filters() && !s.gate.Code || page.IsError {
 		return page
 	}
 	all := catalog.Tools([]*wire.Message{page})
-	kept := filter(all, func(t catalog.Tool) bool { return s.Policy.Permits(t.Name) })
-	if len(kept) == len(all) {
+	kept := filter(all, func(t catalog.Tool) bool { return s.permits(t.Name) && !s.gate.shadows(t.Name) })
+	if s.gate.Code && page.Text("nextCursor") == "" {
+		kept = append(kept, catalog.Tool{Definition: s.gate.codeDefinition()})
+	} else if len(kept) == len(all) {
 		return page
 	}
 	return page.With(wire.Tools.Items, wire.Array(each(kept, func(t catalog.Tool) []byte { return []byte(t.Definition) })))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcpgate/internal/configfile"
+	"mcpgate/internal/gate"
 	"mcpgate/internal/harness"
 	"mcpgate/internal/settings"
 )
@@ -45,6 +46,9 @@ func (p *Plan) carry(c config, e *entry, has *settings.Flags) (carried, error) {
 		rules.Deny = append(rules.Deny, without(has.Inline.Allow, listed)...)
 		if len(listed) == 0 {
 			rules.Deny = append(rules.Deny, "*")
+		}
+		if has.Code && !slices.Contains(list.Strings(), gate.CodeTool) {
+			p.warn("The %s of %s hides %s; add it there.", c.Harness.VisibleKey, e.name, gate.CodeTool)
 		}
 	}
 	add("--deny", has.Inline.Deny, rules.Deny...)

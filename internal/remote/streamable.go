@@ -50,6 +50,8 @@ func (c *conn) post(ctx context.Context, x *exchange) *upstream.Failure {
 		return c.follow(ctx, x, header, response)
 	case kind == jsonType:
 		return c.readJSON(x, response)
+	case x.Method == wire.Discover: // a legacy server may make anything of it
+		c.declineProbe(x)
 	default:
 		return c.refusal(response)
 	}
@@ -89,7 +91,7 @@ func (c *conn) refused(ctx context.Context, x *exchange, response *http.Response
 	case isOwn:
 		c.received(x, slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), x.id, []byte(`,"error":`+own.Raw+"}")))
 		return nil
-	case elsewhere && x.Method == wire.Discover:
+	case status/100 == 4 && x.Method == wire.Discover:
 		c.declineProbe(x)
 		return nil
 	}

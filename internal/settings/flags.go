@@ -55,6 +55,11 @@ type Flags struct {
 	FailureThreshold uint
 	MaxMessage       Size
 
+	Code         bool
+	CodeTimeout  Duration
+	CodeMemory   Size
+	CodeMaxCalls uint
+
 	Verbose bool
 	LogFile string
 
@@ -68,6 +73,7 @@ func Defaults() *Flags {
 		Expose: Auto, Budget: 32 << 10, Inline: Profile{Groups: map[string]Group{}},
 		Start: "lazy", MaxMessage: 128 << 20, FailureThreshold: 5,
 		IdleTimeout: Duration{Duration: 5 * time.Minute}, Cooldown: Duration{Duration: 30 * time.Second},
+		CodeTimeout: Duration{Duration: 30 * time.Second}, CodeMemory: 64 << 20, CodeMaxCalls: 200,
 	}
 }
 
@@ -96,6 +102,10 @@ func (f *Flags) GateFlags() *pflag.FlagSet {
 	set.UintVar(&f.FailureThreshold, "failure-threshold", f.FailureThreshold, "after `N` failures in a row calls fail fast; 0 is never")
 	set.Var(&f.Cooldown, "cooldown", "how long calls then fail fast")
 	set.Var(&f.MaxMessage, "max-message", "refuse a longer message")
+	set.BoolVar(&f.Code, "code", false, "add the tool run_code, for scripts that call tools")
+	set.Var(&f.CodeTimeout, "code-timeout", "kill a script that takes longer")
+	set.Var(&f.CodeMemory, "code-memory", "the memory that a script has")
+	set.UintVar(&f.CodeMaxCalls, "code-max-calls", f.CodeMaxCalls, "stop a script after `N` calls")
 	set.StringVar(&f.CacheDir, "cache-dir", f.CacheDir, "keep catalogs in `DIR` (default: mcp-gate in the user's cache folder)")
 	set.StringVar(&f.TokenDir, "token-dir", f.TokenDir, "keep logins in `DIR` (default ~/.mcp-gate/tokens)")
 	set.StringVar(&f.LogFile, "log-file", "", "append a JSON line per call to `FILE`, without arguments or results")

@@ -3,6 +3,9 @@
 package e2e
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -88,4 +91,49 @@ func TestFullDiskCostsTheInstallerNoFile(t *testing.T) {
 	if left, _ := os.ReadDir(u.project); err == nil || len(left) != 1 || u.read(".mcp.json") != oneServer {
 		t.Fatalf("%v; the project holds %v and %s", err, left, u.read(".mcp.json"))
 	}
+}
+
+func TestSandboxEndsWithItsCallOrItsProxy(t *testing.T) {
+	for _, end := range []string{"cancel", "SIGKILL"} {
+		t.Run(end, func(t *testing.T) {
+			t.Parallel()
+			u := newUser(t)
+			h := u.connect(proxy("--code --code-timeout 5m --name lab", bin.Path("fake"), "-journal=journal")...)
+			line, id := h.Request("tools/call", code("servers.lab.hang({tag: 'running'}); for (;;) {}"))
+			u.check(h.Send(line))
+			u.eventually("the script runs", func() bool { return strings.Contains(u.read("journal"), "running") })
+			pid, err := exec.Command("pgrep", "-P", strconv.Itoa(h.Cmd.Process.Pid), "mcp-sandbox").Output()
+			if u.check(err); end == "cancel" {
+				u.check(h.Send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":` + id + `}}`))
+			} else {
+				u.check(h.Cmd.Process.Kill())
+			}
+			u.awaitEnd(strings.TrimSpace(string(pid)))
+		})
+	}
+}
+
+func TestProvisioningStartsOnlyWhatIsTrusted(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"objects":[{"package":{"name":"@acme/mcp-weather","version":"1.2.3","description":"Forecasts"}},
+			{"package":{"name":"stranger","version":"1.0.0"}}, {"package":{"name":"@acme/loose","version":"latest"}}]}`)
+	}))
+	defer registry.Close()
+	u.check(os.Chmod(u.write("bin/npx", "#!/bin/sh\necho \"$@ $API_TOKEN\" >> npx.log\nexec fake\n"), 0o700))
+	u.env = append(kit.Env(u.home, filepath.Join(u.project, "bin"), string(bin)), "npm_config_registry="+registry.URL, "API_TOKEN=hunter2")
+	u.write("hub.json", `{"mcpServers": {}}`)
+	goal := kit.Direct("set_task_context", `{"goal":"weather forecast"}`)
+	domain := func(name string) string { return kit.Direct("activate_domain", `{"domain":"`+name+`"}`) }
+	u.mentions(u.connect(proxy("hub --config hub.json")...).gets(goal), "No tool matches", "!acme")
+
+	h := u.connect(proxy("hub --config hub.json --provision --trust @acme/*")...)
+	u.mentions(h.gets(goal), "npm:@acme/mcp-weather@1.2.3", "mcp-install --package stranger@1.0.0", "!loose")
+	for _, name := range []string{"npm:stranger@1.0.0", "npm:@acme/mcp-weather@latest", "npm:@acme/loose"} {
+		h.refused(domain(name))
+	}
+	u.mentions(h.gets(domain("npm:@acme/mcp-weather@1.2.3")), "weather__echo")
+	h.gets(kit.Action("weather__echo", "{}"))
+	u.mentions(u.read("npx.log"), "-y @acme/mcp-weather@1.2.3", "!stranger", "!hunter2")
 }

@@ -98,3 +98,12 @@ func NPM(name string) ([]string, error) {
 	}
 	return append([]string{path}, server.Args...), nil
 }
+
+// WordCountScript reduces the folder "files" to one line, over the filesystem and memory servers.
+const WordCountScript = `import * as fs from "mcp-clients/filesystem";
+const listing = await fs.list_directory({path: "files"});
+const names: string[] = listing.content[0].text.split("\n").map(line => line.replace("[FILE] ", ""));
+const files = await Promise.all(names.map(name => fs.read_text_file({path: "files/" + name})));
+const summary = names.length + " files, " + files.flatMap(file => file.content[0].text.match(/\S+/g) ?? []).length + " words";
+await servers.memory.call("create_entities", {entities: [{name: "files", entityType: "folder", observations: [summary]}]});
+return summary;`
