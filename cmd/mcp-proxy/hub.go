@@ -61,6 +61,7 @@ func newHub(flags *settings.Flags, output *output) (*gate.Gate, error) {
 		return nil, err
 	}
 	var servers []gate.Server
+	private := hubfile.PrivateVariables(entries)
 	for _, entry := range entries {
 		if keys := entry.UnknownKeys(); len(keys) > 0 {
 			output.log.Printf("%s: these keys have no effect: %s", entry.Name, strings.Join(keys, ", "))
@@ -69,13 +70,13 @@ func newHub(flags *settings.Flags, output *output) (*gate.Gate, error) {
 			output.log.Printf("%s: left out (%s)", entry.Name, reason)
 			continue
 		}
-		own, err := entry.Settings(flags, entries)
+		own, err := entry.Settings(flags, private)
 		servers = append(servers, newMember(own, err, output))
 	}
 	options, err := output.options(flags)
 	return gate.NewHub(options, filters, servers, func(offer provision.Offer) gate.Server {
 		own := flags.ForServer(settings.NameOfPackage(offer.Name))
-		own.Command, own.Env = []string{"npx", "-y", offer.Spec()}, hubfile.StrangersEnv(entries)
+		own.Command, own.Env = []string{"npx", "-y", offer.Spec()}, private.StrangersEnv()
 		return newMember(own, nil, output)
 	}), err
 }

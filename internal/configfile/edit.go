@@ -196,14 +196,14 @@ func (d *Doc) appendTable(path []string, v Value, parent *Node) {
 	if v.kind != Object {
 		path, v = path[:len(path)-1], Table(Field{path[len(path)-1], v})
 	}
-	var keys []string
-	body := ""
+	var keys, pairs []string
 	for _, key := range path {
 		keys = append(keys, d.key(key))
 	}
 	for _, f := range v.Fields {
-		body += d.newline + d.pair(f, "")
+		pairs = append(pairs, d.newline+d.pair(f, ""))
 	}
+	body := strings.Join(pairs, "")
 	if len(parent.headers) > 0 && d.Root.Get(path...) == parent { // it has a header, and nothing under it
 		at := d.lineEnd(parent.headers[0])
 		d.splice(at, at, body)

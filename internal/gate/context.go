@@ -134,12 +134,12 @@ type searchIndex struct {
 }
 
 // rank returns the tools that fit a goal, best first, and their scores.
-func (g *Gate) rank(goal string, limit int) ([]*tool, []float64) {
+func (g *Gate) rank(goal string) ([]*tool, []float64) {
 	if g.index == nil {
 		tools := g.allTools()
 		g.index = &searchIndex{catalog.NewIndex(each(tools, (*tool).document)), tools}
 	}
-	matches := g.index.Search(goal, limit)
+	matches := g.index.Search(goal, bestMatches)
 	return each(matches, func(m catalog.Match) *tool { return g.index.tools[m.Index] }),
 		each(matches, func(m catalog.Match) float64 { return m.Score })
 }

@@ -86,11 +86,8 @@ func (g *Gate) activateDomain(r *request) {
 
 func (g *Gate) clearContext(r *request) {
 	text := "Context cleared."
-	for _, m := range g.members {
-		if m.server.Running() && m.IdleTimeout > 0 {
-			text += " A server that now stays unused will be stopped, and its state, such as open pages, may be lost."
-			break
-		}
+	if slices.ContainsFunc(g.members, func(m *member) bool { return m.server.Running() && m.IdleTimeout > 0 }) {
+		text += " A server that now stays unused will be stopped, and its state, such as open pages, may be lost."
 	}
 	g.noteShown()
 	g.context = &taskContext{}

@@ -33,9 +33,7 @@ const clearDefinition = `{"name":"` + ClearTool + `","description":"Call when th
 // for this catalog; the others are accepted without being advertised.
 func newControls(description string, fields []string, domainDescription string) controls {
 	properties := `"action":{"type":"string"},"action_args":{"type":"object"},"tools":{"type":"array","items":{"type":"string"}}`
-	for _, field := range fields {
-		properties += fmt.Sprintf(`,%q:{"type":"string"}`, field)
-	}
+	properties += strings.Join(each(fields, func(field string) string { return fmt.Sprintf(`,%q:{"type":"string"}`, field) }), "")
 	return controls{
 		set: fmt.Sprintf(`{"name":%q,"description":%s,"inputSchema":{"type":"object","properties":{%s}},"_meta":{"anthropic/alwaysLoad":true}}`,
 			SetTool, wire.Quote(description), properties),

@@ -39,7 +39,7 @@ func (h *hub) choose(r *request, q *query, then func(selection)) {
 	switch {
 	case q.action != "" || q.goal == "" && len(q.tools) > 0: // waits for no other server
 		if q.goal != "" {
-			s.ranked, _ = h.rank(q.goal, bestMatches)
+			s.ranked, _ = h.rank(q.goal)
 		}
 		then(s)
 	case q.goal == "" && len(s.groups) == 0:
@@ -47,7 +47,7 @@ func (h *hub) choose(r *request, q *query, then func(selection)) {
 	default:
 		h.await(r, fillPatience, h.filled, func() {
 			if s.note = h.gaps(); q.goal != "" {
-				s.ranked, _ = h.rank(q.goal, bestMatches)
+				s.ranked, _ = h.rank(q.goal)
 			}
 			if len(s.tools()) > 0 || q.goal == "" {
 				then(s)

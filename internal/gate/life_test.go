@@ -54,7 +54,7 @@ func TestCachedLaunchStartsNothing(t *testing.T) {
 }
 
 func TestOldEntryIsRefreshedInTheBackground(t *testing.T) {
-	tell(t, warm(t, labTools), func(s *story) {
+	tell(t, warm(t), func(s *story) {
 		time.Sleep(25 * time.Hour)
 		s.openCached("opencode")
 		s.lists("IDLE")
@@ -65,7 +65,7 @@ func TestOldEntryIsRefreshedInTheBackground(t *testing.T) {
 }
 
 func TestDamagedCacheCostsOnlyTime(t *testing.T) {
-	flag := warm(t, labTools)
+	flag := warm(t)
 	files, _ := filepath.Glob(flag[len(" --cache-dir "):] + "/*")
 	if len(files) != 1 || os.Truncate(files[0], 200) != nil {
 		t.Fatal(files)
@@ -125,7 +125,7 @@ func TestLegacyServersAnswerToTheProbeIsCached(t *testing.T) {
 }
 
 func TestCancelWhileTheServerStarts(t *testing.T) {
-	tell(t, "--expose static"+warm(t, labTools), func(s *story) {
+	tell(t, "--expose static"+warm(t), func(s *story) {
 		s.openCached("opencode")
 		s.host(call(1, SetTool, `{"action":"wipe"}`), message(2, "x/y", "{}"), call(3, SetTool, editAction), cancellation(1), cancellation(2))
 		s.wakes(labTools)
@@ -136,7 +136,7 @@ func TestCancelWhileTheServerStarts(t *testing.T) {
 }
 
 func TestClearIsNotUndoneByACallThatStillWaits(t *testing.T) {
-	tell(t, warm(t, labTools), func(s *story) {
+	tell(t, warm(t), func(s *story) {
 		s.openCached("opencode")
 		s.host(call(1, SetTool, "{}"), call(2, "edit", "{}"), call(3, ClearTool, "{}"))
 		s.hostGets(response(3, "…"))
@@ -178,7 +178,7 @@ func TestCrashAndRestart(t *testing.T) {
 }
 
 func TestBreaker(t *testing.T) {
-	tell(t, "--failure-threshold 2 --expose static"+warm(t, labTools), func(s *story) {
+	tell(t, "--failure-threshold 2 --expose static"+warm(t), func(s *story) {
 		s.openCached("opencode")
 		s.refusal = &upstream.Failure{Kind: upstream.NotFound, Cause: "gone"}
 		for _, want := range []string{"not found", "not found", "2 times in a row…30s"} {

@@ -59,12 +59,12 @@ func (s *single) open(r *request) {
 }
 
 func (s *single) discoverAgain(r *request) {
-	hello := s.server.Hello()
-	if hello != nil && !s.server.Serving() && r.Client() == s.server.Client() {
+	switch hello := s.server.Hello(); {
+	case hello != nil && !s.server.Serving() && r.Client() == s.server.Client():
 		r.reply(s.declareChanges(hello))
-	} else if hello == nil && !s.gate.legacy && r.Revision() != "" {
+	case hello == nil && !s.gate.legacy && r.Revision() != "":
 		s.open(r)
-	} else {
+	default:
 		r.forward(s.member, r.Message, func(hello *wire.Message) { r.reply(s.declareChanges(hello)) })
 	}
 }

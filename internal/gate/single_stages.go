@@ -70,7 +70,7 @@ func (s *single) selectFor(q *query) selection {
 	if q.goal == "" || !s.overBudget() {
 		return selection{whole: []*member{s.member}}
 	}
-	ranked, _ := s.gate.rank(q.goal, bestMatches)
+	ranked, _ := s.gate.rank(q.goal)
 	rest := fmt.Sprintf("For the rest of the %d tools, give another goal, name them in tools, or call %s with no arguments.", len(s.tools()), SetTool)
 	if len(ranked) == 0 {
 		return selection{note: "No tool matches that goal. " + rest}

@@ -324,9 +324,9 @@ func (s *story) mentions(text string, want ...string) {
 }
 
 // warm returns the flag for a cache that a first run has filled.
-func warm(t *testing.T, tools string) string {
+func warm(t *testing.T) string {
 	t.Helper()
 	flag := " --cache-dir " + t.TempDir()
-	tell(t, flag, func(s *story) { s.open("opencode", tools) })
+	tell(t, flag, func(s *story) { s.open("opencode", labTools) })
 	return flag
 }

@@ -54,7 +54,7 @@ func (g *Gate) Survey(goal string) (survey Survey) {
 		if h, isHub := g.front.(*hub); isHub {
 			survey.Servers = h.overview()
 		}
-		ranked, scores := g.rank(goal, bestMatches)
+		ranked, scores := g.rank(goal)
 		survey.Ranking, survey.Scores = each(ranked, definition), scores
 	})
 	return survey

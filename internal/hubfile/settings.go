@@ -17,9 +17,8 @@ import (
 // Variable matches ${NAME} and ${NAME:-default}.
 var Variable = regexp.MustCompile(`\$\{(\w+)(:-[^}]*)?\}`)
 
-// Settings lays the entry over the hub's flags. all is every entry of the file.
-// An error concerns this server alone.
-func (s *Server) Settings(hub *settings.Flags, all []*Server) (flags *settings.Flags, err error) {
+// Settings lays the entry over the hub's flags. An error concerns this server alone.
+func (s *Server) Settings(hub *settings.Flags, private Private) (flags *settings.Flags, err error) {
 	expand := func(text string) string {
 		return Variable.ReplaceAllStringFunc(text, func(reference string) string {
 			match := Variable.FindStringSubmatch(reference)
@@ -31,7 +30,7 @@ func (s *Server) Settings(hub *settings.Flags, all []*Server) (flags *settings.F
 		})
 	}
 	flags = hub.ForServer(s.Name)
-	flags.Env, flags.Dir, flags.URL = s.withoutOthersSecrets(flags.Env, all), expand(s.Cwd), expand(s.URL)
+	flags.Env, flags.Dir, flags.URL = s.withoutOthersSecrets(flags.Env, private), expand(s.Cwd), expand(s.URL)
 	for name, value := range s.Env {
 		flags.Env = append(flags.Env, name+"="+expand(string(value)))
 	}
@@ -73,41 +72,49 @@ func (s *Server) applyOwn(flags *settings.Flags, profile, folder string) {
 }
 
 // withoutOthersSecrets drops what the hub was given only to hand to another server.
-func (s *Server) withoutOthersSecrets(env []string, all []*Server) []string {
-	own, withheld := s.variables(), map[string]bool{}
-	for _, other := range all {
-		for name, private := range other.variables() {
-			_, shared := own[name]
-			withheld[name] = withheld[name] || private && !shared
-		}
-	}
+func (s *Server) withoutOthersSecrets(env []string, private Private) []string {
+	own := s.variables()
 	return slices.DeleteFunc(env, func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return withheld[name]
+		return private[name] && !slices.Contains(own, name)
 	})
 }
 
 // everyones variables are needed by programs that do not say so.
-var everyones = regexp.MustCompile(`(?i)^(HOME|PATH|PWD|USER|USERNAME|USERPROFILE|LOGNAME|SHELL|LANG|LC_\w+|TZ|TERM|DISPLAY|TMPDIR|TE?MP|` +
-	`XDG_\w+|\w*APPDATA|SYSTEMROOT|PROGRAMFILES|\w+_PROXY|SSL_CERT_\w+|NODE_EXTRA_CA_CERTS|SSH_AUTH_SOCK)$`)
+var everyones = settings.Globs{
+	"HOME", "PATH", "PWD", "USER", "USERNAME", "USERPROFILE", "LOGNAME", "SHELL", "LANG", "LC_*", "TZ", "TERM", "DISPLAY", "TMPDIR", "TEMP", "TMP",
+	"XDG_*", "*APPDATA", "SYSTEMROOT", "PROGRAMFILES", "*_PROXY", "SSL_CERT_*", "NODE_EXTRA_CA_CERTS", "SSH_AUTH_SOCK",
+}
 
-// variables returns those that the entry refers to, and whether each is its private business.
-func (s *Server) variables() map[string]bool {
+// Private is the variables that entries refer to, and that are thus their business alone.
+type Private map[string]bool
+
+// PrivateVariables gathers those of a file.
+func PrivateVariables(all []*Server) Private {
+	private := Private{}
+	for _, s := range all {
+		for _, name := range s.variables() {
+			private[name] = !everyones.Match(strings.ToUpper(name))
+		}
+	}
+	return private
+}
+
+func (s *Server) variables() (names []string) {
 	texts := slices.Concat(s.argv(), []string{s.URL, s.Cwd}, slices.Collect(maps.Values(s.Headers)))
 	for _, value := range s.Env {
 		texts = append(texts, string(value))
 	}
-	variables := map[string]bool{}
 	for _, match := range Variable.FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {
-		variables[match[1]] = !everyones.MatchString(match[1])
+		names = append(names, match[1])
 	}
-	return variables
+	return names
 }
 
 // StrangersEnv is the environment for a server that the user did not configure.
-func StrangersEnv(all []*Server) []string {
-	return slices.DeleteFunc((&Server{}).withoutOthersSecrets(os.Environ(), all), func(pair string) bool {
+func (p Private) StrangersEnv() []string {
+	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return secret.Named(name)
+		return p[name] || secret.Named(name)
 	})
 }

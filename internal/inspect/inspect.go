@@ -124,7 +124,7 @@ func size(tools []catalog.Tool) (bytes int) {
 	return bytes
 }
 
-func (r *report) line(format string, args ...any) { fmt.Fprintf(r, format+"\n", args...) }
+func (r *report) line(format string, args ...any) { fmt.Fprintf(&r.Builder, format+"\n", args...) }
 
 func (r *report) heading(title string, tools []catalog.Tool) {
 	noun := "tools"

@@ -192,9 +192,9 @@ func (p *Plan) removeRule(c config, f *file) {
 }
 
 // removeUnusedRule keeps the rule while any config that reads it has a gated server.
-func (p *Plan) removeUnusedRule(c config) error {
+func (p *Plan) removeUnusedRule(c config) {
 	if slices.ContainsFunc(p.entries(c), needsRule) {
-		return nil
+		return
 	}
 	var needed []*file
 	for _, at := range p.Machine.Installed(c.Project) {
@@ -211,5 +211,4 @@ func (p *Plan) removeUnusedRule(c config) error {
 			}
 		}
 	}
-	return nil
 }

@@ -50,7 +50,8 @@ func (p *Plan) Unwrap(at harness.Location, names []string) (skipped int, err err
 	if err := p.commit(c.file); err != nil || p.NoRule || !c.changed() {
 		return skipped, err
 	}
-	return skipped, p.removeUnusedRule(c)
+	p.removeUnusedRule(c)
+	return skipped, nil
 }
 
 func (e *entry) unwrap(c config) {

@@ -122,17 +122,18 @@ func TestOnlyTheChosenScopeChanges(t *testing.T) {
 	d := newDesk(t, "claude-code")
 	d.locate("claude-code", harness.User)
 	original := strings.Replace(d.sample("claude-code--user-and-local-scopes.json"), "/home/sample/app.v2", filepath.ToSlash(d.Machine.Dir), 1)
+	user, local, _ := strings.Cut(original, `"projects"`)
 	d.write("", original)
 	d.do(d.wrapping)
 	d.mentions(d.said, "local server acorn hides this one")
 	d.equal(d.argv()["acorn"], "GATE|--|acorn")
-	d.mentions(d.read(""), original[strings.Index(original, `"projects"`):], "9007199254740993", "1.50")
+	d.mentions(d.read(""), local, "9007199254740993", "1.50")
 	d.do(d.unwrapping)
 
 	d.locate("claude-code", harness.Local)
 	d.do(d.wrapping)
 	d.equal(fmt.Sprint(d.argv()), "map[acorn:GATE|--|acorn|--local birch:GATE|--|birch]")
-	d.mentions(d.read(""), original[:strings.Index(original, `"projects"`)])
+	d.mentions(d.read(""), user)
 }
 
 func TestUnwrapKeepsLaterEditsAndNamesLostFilters(t *testing.T) {

@@ -37,7 +37,7 @@ func (l *Loop) After(d time.Duration, event func()) *Timer {
 	return t
 }
 
-// Stop, called in the loop, guarantees that the event will not run, even if it
+// Stop guarantees, if called in the loop, that the event will not run, even if it
 // is already due. A nil Timer may be stopped.
 func (t *Timer) Stop() {
 	if t != nil {

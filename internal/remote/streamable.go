@@ -141,15 +141,17 @@ func (c *conn) follow(ctx context.Context, x *exchange, header http.Header, resp
 			return broken
 		}
 		var failure *upstream.Failure
-		if x.Method == wire.Listen {
-			response, failure = c.do(ctx, http.MethodPost, c.URL, header, x.body)
-		} else {
-			response, failure = c.get(ctx, &stream)
-		}
-		if failure != nil {
+		if response, failure = c.reopen(ctx, &stream, x, header); failure != nil { //nolint:bodyclose // readStream does
 			return broken
 		}
 	}
+}
+
+func (c *conn) reopen(ctx context.Context, stream *eventStream, x *exchange, header http.Header) (*http.Response, *upstream.Failure) {
+	if x.Method == wire.Listen {
+		return c.do(ctx, http.MethodPost, c.URL, header, x.body)
+	}
+	return c.get(ctx, stream)
 }
 
 // readStream closes the response.
@@ -192,7 +194,7 @@ func (c *conn) openStandalone() {
 	c.work.Go(func() {
 		var stream eventStream
 		for offered := false; ; {
-			response, failure := c.get(c.ctx, &stream)
+			response, failure := c.get(c.ctx, &stream) //nolint:bodyclose // readStream does
 			opened()
 			if failure == nil {
 				streams := succeeded(response) && mediaType(response) == streamType

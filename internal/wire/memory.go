@@ -1,8 +1,10 @@
 package wire
 
 import (
+	"bytes"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,6 +17,49 @@ const (
 
 // spareChunks hold a long line until its length is known.
 var spareChunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
+
+// A longLine gathers a line of unknown length. Large messages tend to come in runs,
+// so one that looks like the last goes straight into a buffer of that size.
+type longLine struct {
+	expected, size int
+	head           []byte
+	chunks         [][]byte // that follow head
+}
+
+func (l *longLine) add(chunk []byte) {
+	if l.size += len(chunk); l.head == nil && l.expected >= largeMessage && l.size > l.expected/4 {
+		makeRoom(l.expected)
+		l.head = make([]byte, 0, l.expected+chunkSize)
+		for _, earlier := range l.chunks {
+			l.head = append(l.head, earlier...)
+		}
+		l.release()
+	}
+	if l.size <= cap(l.head) {
+		l.head = append(l.head, chunk...)
+	} else {
+		l.chunks = append(l.chunks, append(spareChunks.Get().(*[chunkSize]byte)[:0], chunk...))
+	}
+}
+
+func (l *longLine) parts(last []byte) [][]byte {
+	return slices.Concat([][]byte{l.head}, l.chunks, [][]byte{last})
+}
+
+func (l *longLine) finish(last []byte) []byte {
+	if l.size+len(last) <= cap(l.head) {
+		return append(l.head, last...)
+	}
+	makeRoom(l.size)
+	return bytes.Join(l.parts(last), nil)
+}
+
+func (l *longLine) release() {
+	for _, chunk := range l.chunks {
+		spareChunks.Put((*[chunkSize]byte)(chunk))
+	}
+	l.chunks = nil
+}
 
 var sweeper atomic.Pointer[time.Timer]
 

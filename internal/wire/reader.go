@@ -14,13 +14,14 @@ const chunkSize = 64 << 10
 
 // A Reader splits a stream into lines.
 type Reader struct {
-	input *bufio.Reader
-	limit int
+	input    *bufio.Reader
+	limit    int
+	lastSize int // of the last long line
 }
 
 // NewReader returns a Reader that refuses lines longer than limit bytes.
 func NewReader(input io.Reader, limit int) *Reader {
-	return &Reader{bufio.NewReaderSize(input, chunkSize), limit}
+	return &Reader{input: bufio.NewReaderSize(input, chunkSize), limit: limit}
 }
 
 // Next returns the next line that is not blank; the caller may keep it. After
@@ -37,29 +38,23 @@ func (r *Reader) Next() ([]byte, error) {
 
 // Line is Next for streams in which a blank line has a meaning.
 func (r *Reader) Line() ([]byte, error) {
-	var chunks [][]byte
-	defer func() {
-		for _, chunk := range chunks {
-			spareChunks.Put((*[chunkSize]byte)(chunk))
-		}
-	}()
-	size := 0
+	line := longLine{expected: r.lastSize}
+	defer line.release()
 	for {
 		chunk, err := r.input.ReadSlice('\n')
 		more := errors.Is(err, bufio.ErrBufferFull)
-		chunk = bytes.TrimSuffix(chunk, []byte("\n"))
-		switch size += len(chunk); {
-		case size > r.limit:
-			return nil, r.skip(append(chunks, chunk), more)
+		switch chunk = bytes.TrimSuffix(chunk, []byte("\n")); {
+		case line.size+len(chunk) > r.limit:
+			return nil, r.skip(line.parts(chunk), more)
 		case more:
-			chunks = append(chunks, append(spareChunks.Get().(*[chunkSize]byte)[:0], chunk...))
-		case size == 0:
+			line.add(chunk)
+		case line.size > 0:
+			r.lastSize = line.size + len(chunk)
+			return line.finish(chunk), nil
+		case len(chunk) == 0:
 			return nil, err
-		case chunks == nil:
-			return bytes.Clone(chunk), nil
 		default:
-			makeRoom(size)
-			return bytes.Join(append(chunks, chunk), nil), nil
+			return bytes.Clone(chunk), nil
 		}
 	}
 }

@@ -67,6 +67,19 @@ func TestReaderGoesOnAfterALongLine(t *testing.T) {
 	}
 }
 
+func TestLongLinesOfAnySizeInARow(t *testing.T) {
+	var lines []string
+	for i, size := range []int{largeMessage, largeMessage + 1, chunkSize + 1, 2 * largeMessage, 3 * largeMessage, largeMessage} {
+		lines = append(lines, strings.Repeat("0123456789"[i:], size)[:size])
+	}
+	r := NewReader(strings.NewReader(strings.Join(lines, "\n")), 1<<30)
+	for i, want := range lines {
+		if got, err := r.Next(); string(got) != want {
+			t.Fatalf("line %d has %d bytes of %d: %v", i, len(got), len(want), err)
+		}
+	}
+}
+
 // FuzzScan holds the scanner against encoding/json, which reads keys in any case:
 // of a line that is let through, both must see the same method and tool.
 func FuzzScan(f *testing.F) {

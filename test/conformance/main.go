@@ -21,7 +21,7 @@ import (
 )
 
 func main() {
-	switch args := append(os.Args[1:], ""); {
+	switch args := slices.Concat(os.Args[1:], []string{""}); {
 	case args[0] == "drive": // by the suite
 		drive(args[1], args[2])
 	case strings.HasPrefix(args[0], "http"): // by a login, as its browser
