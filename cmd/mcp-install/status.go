@@ -119,15 +119,18 @@ func (a *app) showConfig(config install.ConfigStatus) error {
 			largest = max(largest, s.Measurement.Direct.Tokens, s.Measurement.Gated.Tokens)
 		}
 	}
+	noCosts := "" // empty cells keep the columns in line
 	if largest > 0 {
-		table.WriteString("  direct → gated\t\ttools\ttokens\tstart, ms\tmemory, MB\n")
+		noCosts = "\t\t\t\t"
+		table.WriteString("  direct → gated\t\ttools\ttokens\tstart, ms\tmemory, MB\t\n")
 	}
 	for _, s := range config.Servers {
 		fmt.Fprintf(&table, "  %s\t%s\t", s.Name, state(s))
 		switch m := s.Measurement; {
 		case m == nil:
-			table.WriteString(s.Note)
+			table.WriteString(noCosts + s.Note)
 		case m.Error != "":
+			table.WriteString(noCosts)
 			fmt.Fprintf(&notes, "  ! %s was not measured: %s\n", s.Name, strings.ReplaceAll(m.Error, "\n", "\n    "))
 		default:
 			table.WriteString(costs(*m) + bar(*m, largest))
@@ -135,7 +138,7 @@ func (a *app) showConfig(config install.ConfigStatus) error {
 		}
 		table.WriteString("\n")
 		for _, inner := range s.Inside {
-			fmt.Fprintf(&table, "    %s\tin the hub\t%s\n", inner.Name, inner.Note)
+			fmt.Fprintf(&table, "    %s\tin the hub\t%s\n", inner.Name, noCosts+inner.Note)
 		}
 		writeProblems(&notes, s.Name+": ", s.Problems)
 	}

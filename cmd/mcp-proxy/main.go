@@ -84,7 +84,7 @@ func parse(set *pflag.FlagSet, args []string) error {
 	case err != nil:
 		return usageError{err}
 	case *showHelp:
-		fmt.Printf("%s\nFlags:\n%s", usage, set.FlagUsagesWrapped(100))
+		fmt.Printf("%s\nFlags:\n%s", usage, settings.PlainHelp(set.FlagUsagesWrapped(100)))
 	case *showVersion:
 		fmt.Println("mcp-proxy", version.String())
 	default:

@@ -75,7 +75,7 @@ func (m markdown) created() bool {
 // withRule returns the text with one current block. A new block ends as the text
 // did, with or without a newline, which is how withoutRule can restore that.
 func (m markdown) withRule(created bool) string {
-	newline := configfile.Newline([]byte(m.text))
+	newline := configfile.Newline([]byte(m.text + "\n")) // as withoutRule will see it
 	rule := Rule()
 	if created || m.created() {
 		rule = strings.Replace(rule, "\n", "\n"+createdMarker+"\n", 1)

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -53,13 +54,18 @@ func (p *Plan) carry(c config, e *entry, has *settings.Flags) (carried, error) {
 	}
 	add("--deny", has.Inline.Deny, rules.Deny...)
 	add("--no-action", has.Inline.NoAction, rules.Ask...)
+	if unreadable := settings.Defaults().GateFlags().Parse(result.flags); unreadable != nil {
+		result.obstacle = fmt.Sprintf("one of its rules cannot become a filter (%v); correct that rule", unreadable)
+	}
 	return result, err
 }
 
 func visibleGlobs(list *configfile.Node) (globs []settings.Glob) {
 	for _, name := range without(list.Strings(), harness.ControlTools) {
 		name, _, _ = strings.Cut(name, "(") // Gemini CLI allows "name(...)"
-		globs = append(globs, settings.Literal(name))
+		if name != "" {
+			globs = append(globs, settings.Literal(name))
+		}
 	}
 	return globs
 }

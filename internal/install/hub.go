@@ -229,7 +229,7 @@ func (p *Plan) finishHub(h *hub) error {
 		p.warn("Add %q to mcp.allowed in %s, or the hub will not start.", h.name, p.short(c.Path))
 	}
 	if h.changed() {
-		p.warn("Tools in a hub are called %s, so pre-approvals and hooks under the old names no longer apply.", "SERVER__TOOL of "+h.name)
+		p.warn("The harness now sees each tool as SERVER__TOOL of the server %q, so pre-approvals and hooks need those names.", h.name)
 	}
 	return p.finishGating(c)
 }

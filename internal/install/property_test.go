@@ -113,6 +113,7 @@ func fuzzSplicing(f *testing.F, harnessName, extension string) {
 			f.Add(text)
 		}
 	}
+	f.Add([]byte(`{"mcpServers": {"a": {"command": "a", "includeTools": [""]}, "b": {"command": "b", "excludeTools": [" "]}}}`))
 	h, _ := harness.Named(harnessName)
 	nowhere := f.TempDir()
 	at := harness.Location{Harness: h, Scope: harness.Project, Path: resolve(nowhere + "/config" + extension), Project: nowhere}

@@ -47,7 +47,7 @@ func TestSharedRuntimesBlockIsReplaced(t *testing.T) {
 }
 
 func FuzzRuleBlock(f *testing.F) {
-	for _, seed := range []string{"", "text", "text\r\n", "\ufeff", beginMarker + "\nmine\n", "```\n" + Rule() + "\n```\n", "a\n" + Rule() + "\nb\n" + Rule()} {
+	for _, seed := range []string{"", "text", "text\r\n", "\r", "\ufeff", beginMarker + "\nmine\n", "```\n" + Rule() + "\n```\n", "a\n" + Rule() + "\nb\n" + Rule()} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -102,3 +102,9 @@ func (s stages) Set(text string) error {
 func (stages) Type() string { return "NAME=GLOBS" }
 
 func (stages) String() string { return "" }
+
+// PlainHelp drops the "[=true|false]" that pflag shows after every switch.
+func PlainHelp(usages string) string {
+	const suffix = "[=true|false]"
+	return strings.ReplaceAll(usages, suffix, strings.Repeat(" ", len(suffix)))
+}
