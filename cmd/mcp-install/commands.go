@@ -123,7 +123,7 @@ func (a *app) serversCommand(name, summary string, edit serversEdit) *cobra.Comm
 			if a.harness == everywhere {
 				return a.editEverywhere(plan, edit)
 			}
-			at, err := a.locate(plan)
+			at, err := a.locateExisting(plan)
 			if err == nil {
 				skipped, err = edit(plan, at, names)
 			}

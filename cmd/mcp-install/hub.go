@@ -14,7 +14,7 @@ func (a *app) hubCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "hub [NAME...]", Short: "Move servers, all by default, behind one gate", ValidArgsFunction: a.completeServers}
 	all := cmd.Flags().Bool("all", false, "every server of the config, as with no names")
 	cmd.Flags().BoolVar(&spec.Import, "import", false, "also copy in the servers of the other harnesses")
-	cmd.Flags().StringVar(&spec.Name, "name", "hub", "the `NAME` of the one entry")
+	cmd.Flags().StringVar(&spec.Name, "name", "", "the `NAME` of the one entry (default hub, or user-hub or local-hub in those scopes)")
 	cmd.Flags().StringVar(&spec.File, "file", "", "the hub's `FILE` (default: beside a project's config, else in ~/.mcp-gate)")
 	a.passOn(cmd, new(settings.Hub).PoolFlags())
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
@@ -26,7 +26,7 @@ func (a *app) hubCommand() *cobra.Command {
 		}
 		skipped := 0
 		err := a.change(cmd.Context(), true, func(plan *install.Plan) error {
-			at, err := a.locate(plan)
+			at, err := a.locateExisting(plan)
 			if err == nil {
 				skipped, err = plan.Hub(at, spec)
 			}

@@ -78,6 +78,19 @@ func (a *app) locate(plan *install.Plan) (harness.Location, error) {
 	return plan.Locate(a.config, a.harness, harness.Scope(a.scope))
 }
 
+// locateExisting also looks where the harness would from a subfolder.
+func (a *app) locateExisting(plan *install.Plan) (harness.Location, error) {
+	at, err := a.locate(plan)
+	if err == nil && a.config == "" && !harness.IsFile(at.Path) {
+		for _, found := range a.installed() {
+			if found.Harness == at.Harness && found.Scope == at.Scope {
+				return found, nil
+			}
+		}
+	}
+	return at, err
+}
+
 // everywhere is the value of --harness that means each config that exists.
 const everywhere = "all"
 

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +30,9 @@ func (f passedOn) Set(value string) error {
 		if _, err := settings.ReadProfile(value); f.name == "profile" && err != nil {
 			return err
 		}
+	}
+	if n, err := strconv.Atoi(value); err == nil && f.Type() == "TIME" && n > 0 && n < 1000 {
+		fmt.Fprintf(os.Stderr, "Warning: --%s %d means milliseconds; for seconds, write %[2]ds.\n", f.name, n)
 	}
 	if f.Type() != "bool" {
 		f.app.ProxyFlags = append(f.app.ProxyFlags, "--"+f.name, value)

@@ -16,7 +16,7 @@ func (a *app) restoreCommand() *cobra.Command {
 		Use: "restore [NUMBER | latest | BACKUP]", Short: "List the backups, or put one back", Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			plan := install.NewPlan(a.Options)
-			at, err := a.locate(plan)
+			at, err := a.locateExisting(plan)
 			if err != nil && at.Path == "" { // a config that cannot be parsed is just what a backup is for
 				return err
 			}

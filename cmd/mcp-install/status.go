@@ -58,6 +58,9 @@ func (a *app) survey() ([]install.ConfigStatus, error) {
 		if err != nil && at.Path == "" && len(locations) == 0 {
 			return nil, err
 		}
+		if a.config != "" && !harness.IsFile(a.config) {
+			return nil, fmt.Errorf("there is no file %s; without --config, status finds the configs that exist", a.config)
+		}
 		if a.config != "" || at.Harness == harness.Generic {
 			locations = []harness.Location{at}
 		}

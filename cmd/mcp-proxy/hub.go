@@ -44,7 +44,8 @@ func runHub(ctx context.Context, args []string, inspecting bool, output *output)
 }
 
 func newHub(flags *settings.Flags, output *output) (*gate.Gate, error) {
-	path, _ := filepath.Abs(flags.Config) // without a working folder, reading fails next
+	path := findUpwards(flags.Config)
+	flags.Config = path
 	above := filepath.SplitList(os.Getenv(ancestry))
 	if slices.Contains(above, path) {
 		return nil, fmt.Errorf("%s has an entry that starts this same hub; remove that entry", flags.Config)
@@ -79,6 +80,22 @@ func newHub(flags *settings.Flags, output *output) (*gate.Gate, error) {
 		own.Command, own.Env = []string{"npx", "-y", offer.Spec()}, private.StrangersEnv()
 		return newMember(own, nil, output)
 	}), err
+}
+
+// findUpwards makes a path absolute. Hosts find a project's config from a subfolder
+// and start the hub there, so a relative one may start at a folder above.
+func findUpwards(path string) string {
+	folder, _ := os.Getwd() // without one, reading fails next
+	for ; filepath.IsLocal(path) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, path)); err == nil {
+			return filepath.Join(folder, path)
+		}
+		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
+			break
+		}
+	}
+	absolute, _ := filepath.Abs(path)
+	return absolute
 }
 
 // newMember turns a mistake in one server's settings into that server's failure.

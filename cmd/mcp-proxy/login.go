@@ -49,10 +49,7 @@ func runLogin(ctx context.Context, command string, args []string, output *output
 			_ = browser(address).Run() // the address is on the screen
 		}
 	}
-	challenge, err := endpoint.Challenge(ctx)
-	if err == nil {
-		err = store.Login(ctx, login, challenge)
-	}
+	err = store.Login(ctx, login, endpoint.Challenge)
 	if errors.Is(err, oauth.ErrNoLogin) {
 		fmt.Println(server, "asks for no login.")
 		return nil

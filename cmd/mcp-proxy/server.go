@@ -10,6 +10,7 @@ import (
 	"mcpgate/internal/oauth"
 	"mcpgate/internal/process"
 	"mcpgate/internal/remote"
+	"mcpgate/internal/secret"
 	"mcpgate/internal/settings"
 	"mcpgate/internal/upstream"
 )
@@ -30,7 +31,7 @@ func newServer(flags *settings.Flags, output *output) (server gate.Server, err e
 		server.Dial, identity = endpoint.Dial, append(identity, flags.URL, fmt.Sprint(endpoint.Header))
 	} else {
 		directory, _ := os.Getwd() // a folder that is gone is one more identity
-		server.Dial, identity = newCommand(flags, output).Dial, append(append(identity, directory, flags.Dir), flags.Command...)
+		server.Dial, identity = newCommand(flags, output).Dial, append(append(identity, directory, flags.Dir, fmt.Sprint(flags.OwnEnv)), flags.Command...)
 	}
 	if folder := flags.CacheFolder(); folder != "" {
 		server.Cache = &catalog.Cache{Dir: folder, Identity: identity, Logf: output.log.Printf}
@@ -55,7 +56,7 @@ func missingCommand(flags *settings.Flags, output *output) *upstream.Failure {
 
 func newEndpoint(flags *settings.Flags, output *output) (endpoint remote.Endpoint, err error) {
 	endpoint = remote.Endpoint{
-		URL: flags.URL, Transport: flags.Transport, MaxMessage: int(flags.MaxMessage),
+		URL: flags.URL, ShownURL: secret.ScrubConfig(cmp.Or(flags.WrittenURL, secret.URL(flags.URL))), Transport: flags.Transport, MaxMessage: int(flags.MaxMessage),
 		Patience: min(remote.Patience, cmp.Or(flags.CallTimeout.Duration, remote.Patience)),
 		Logf: func(format string, args ...any) {
 			output.log.Printf("%s: %s", flags.Name, fmt.Sprintf(format, args...))

@@ -57,6 +57,19 @@ func (d *Doc) separatorLike(at int) string {
 	return ", "
 }
 
+// HasComment reports whether a comment stands before or after any value inside n.
+func (d *Doc) HasComment(n *Node) bool {
+	inner := n.Items()
+	for _, m := range n.Members() {
+		inner = append(inner, m.Value)
+	}
+	follows := func(at int) bool { return len(bytes.Trim(d.Text[at:d.skipBlank(at)], spaces)) > 0 }
+	return n.kind >= Array && n.to > 0 && follows(n.from+1) || slices.ContainsFunc(inner, func(value *Node) bool {
+		next := d.skipBlank(value.to)
+		return d.HasComment(value) || value.to > 0 && (follows(value.to) || next < len(d.Text) && d.Text[next] == ',' && follows(next+1))
+	})
+}
+
 // Replace puts v in the place of n.
 func (d *Doc) Replace(n *Node, v Value) { d.splice(n.from, n.to, d.render(v, "")) }
 

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"mcpgate/internal/wire"
 )
 
@@ -53,6 +55,11 @@ func Copy(n *Node) Value {
 	v := Value{kind: n.Kind(), literal: n.Text()}
 	if v.kind == String {
 		return Text(n.text)
+	}
+	if v.kind == Scalar { // TOML has spellings that JSON lacks
+		if v.literal = strings.TrimPrefix(strings.ReplaceAll(n.text, "_", ""), "+"); !gjson.Valid(v.literal) {
+			return Text(n.text)
+		}
 	}
 	for _, item := range n.Items() {
 		v.items = append(v.items, Copy(item))

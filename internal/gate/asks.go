@@ -14,9 +14,11 @@ type asks struct {
 }
 
 type ask struct {
-	from          *member
-	id            []byte // the server's own
-	progressToken string
+	from *member
+	id   []byte // the server's own
+
+	ownToken   []byte // for progress, or nil
+	shownToken string // as the host has it
 }
 
 // toHost passes on a server's request or notification.
@@ -25,7 +27,10 @@ func (g *Gate) toHost(from *member, m *wire.Message) {
 	case m.IsRequest():
 		g.lastID++
 		id := strconv.FormatInt(g.lastID, 10)
-		g.asked[id] = &ask{from: from, id: m.ID(), progressToken: wire.Key([]byte(m.Get("_meta", "progressToken").Raw))}
+		g.asked[id] = &ask{from: from, id: m.ID()}
+		if token := m.Get("_meta", "progressToken").Raw; token != "" {
+			m = g.showToken(g.asked[id], m, []byte(token))
+		}
 		from.server.Hold()
 		g.out.Send(m.WithID([]byte(id)))
 	case m.Method == wire.Cancelled:
@@ -34,6 +39,19 @@ func (g *Gate) toHost(from *member, m *wire.Message) {
 	default:
 		g.out.Send(m.Frame())
 	}
+}
+
+// showToken replaces a progress token only if another server is using the same.
+func (g *Gate) showToken(a *ask, m *wire.Message, token []byte) *wire.Message {
+	a.ownToken = token
+	for _, other := range g.asked {
+		if other.from != a.from && other.shownToken == wire.Key(token) {
+			token = wire.Quote("mcp-proxy-" + strconv.FormatInt(g.lastID, 10))
+			m = m.WithPath("_meta", "progressToken", token)
+		}
+	}
+	a.shownToken = wire.Key(token)
+	return m
 }
 
 // withdrawAsks tells the host that nobody waits for these answers any more.

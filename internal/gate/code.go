@@ -108,8 +108,12 @@ func (run *run) call(call script.Call, answer func(script.Answer)) {
 		run.end(fmt.Errorf("the script went past the limit of %d calls to %s, whose sensitivity is %s", limit.Calls, m.Name, m.Sensitivity))
 		return
 	}
-	r := &request{Message: wire.Request(wire.CallTool, wire.Empty), gate: g, context: run.context}
-	r.deliver = func(response *wire.Message) { answer(scriptAnswer(call, response, int(g.CodeMemory))) }
+	blank, name := wire.Request(wire.CallTool, wire.Empty), call.Server+"."+call.Tool
+	r := &request{Message: blank, gate: g, context: run.context}
+	r.deliver = func(response *wire.Message) {
+		r.Message, r.timer = blank, nil // the record is kept, and the arguments must not be
+		answer(scriptAnswer(name, response, int(g.CodeMemory)))
+	}
 	r.record.begin(g, viaScript, call.Tool)
 	run.calls = append(run.calls, r)
 	m.server.WhenLive(r.after(m, func() {
@@ -123,7 +127,10 @@ func (run *run) call(call script.Call, answer func(script.Answer)) {
 				r.Message = m.server.Client().Stamp(r.Message)
 			}
 			if isLimited && (m.CallTimeout == 0 || limit.PerCall < m.CallTimeout) {
-				r.setLimit(m, limit.PerCall, "Its sensitivity sets that limit for scripts; use action for a slow tool.")
+				r.timer.Stop() // this limit is the script's, and says nothing of the server's health
+				r.timer = g.loop.After(limit.PerCall, func() {
+					r.timeOut(m, limit.PerCall, "Its sensitivity sets that limit for scripts; use action for a slow tool.")
+				})
 			}
 			g.dispatch(r, t, viaScript, r.Message)
 		})
@@ -132,7 +139,7 @@ func (run *run) call(call script.Call, answer func(script.Answer)) {
 
 // spelled finds the tool that a function's name means: getSum and get_sum are get-sum.
 func (m *member) spelled(name string) string {
-	if m.tool(name) != nil || !m.permits(name) {
+	if m.tool(name) != nil || m.Policy.Deny.Match(name) || m.matchesAnyName(m.outer.Deny, name) {
 		return name
 	}
 	fold := strings.NewReplacer("-", "", "_", "", ".", "").Replace
@@ -143,9 +150,9 @@ func (m *member) spelled(name string) string {
 	return name
 }
 
-func scriptAnswer(call script.Call, response *wire.Message, memory int) script.Answer {
+func scriptAnswer(name string, response *wire.Message, memory int) script.Answer {
 	failed := func(cause string) script.Answer {
-		return script.Answer{Error: fmt.Sprintf("%s.%s: %s", call.Server, call.Tool, cause)}
+		return script.Answer{Error: name + ": " + cause}
 	}
 	switch kind := response.Text("resultType"); {
 	case response.IsError:
@@ -168,6 +175,9 @@ func (run *run) report(outcome script.Outcome) *wire.Message {
 		log = "\nLog:\n" + strings.TrimSuffix(outcome.Log, "\n")
 	}
 	if outcome.Error == "" {
+		if slices.ContainsFunc(run.calls, func(r *request) bool { return r.record.Outcome == "cancelled" }) {
+			log += "\nThe script returned without awaiting every call, and the rest were cancelled. " + run.callsMade()
+		}
 		return wire.ToolText(cmp.Or(strings.TrimPrefix(outcome.Value+log, "\n"), "The script returned nothing."))
 	}
 	return wire.ToolError(fmt.Sprintf("The script failed: %s\n%s%s", outcome.Error, run.callsMade(), log))

@@ -21,7 +21,7 @@ type hub struct {
 	client   wire.Client
 	greeting *wire.Message // the host's, for its servers
 	opened   bool          // the servers have that greeting
-	listed   map[wire.List]bool
+	merger
 	pool
 	provisioner
 }
@@ -29,7 +29,8 @@ type hub struct {
 // NewHub returns a gate around any number of servers. filters apply to all of
 // them, and launch makes a server of a package that the user trusts.
 func NewHub(options Options, filters settings.Policy, servers []Server, launch func(provision.Offer) Server) *Gate {
-	h := &hub{Gate: newGate(options), filters: filters, byPrefix: map[string]*member{}, listed: map[wire.List]bool{}}
+	h := &hub{Gate: newGate(options), filters: filters, byPrefix: map[string]*member{}}
+	h.merger = merger{map[wire.List]bool{}, map[string]bool{}, map[*member]bool{}}
 	h.front, h.missing, h.provisioner = h, map[*member]bool{}, provisioner{launch: launch, offers: map[string]provision.Offer{}, added: map[string]*member{}}
 	for _, server := range servers {
 		h.add(server)
@@ -155,8 +156,8 @@ func (h *hub) notification(m *wire.Message) {
 		h.openServers()
 	case wire.Progress:
 		for _, a := range h.asked {
-			if a.progressToken == wire.Key(m.Field("progressToken")) {
-				a.from.server.Notify(m)
+			if a.ownToken != nil && a.shownToken == wire.Key(m.Field("progressToken")) {
+				a.from.server.Notify(m.With("progressToken", a.ownToken))
 			}
 		}
 	default:
@@ -178,6 +179,8 @@ func (h *hub) fromServer(from *member, m *wire.Message) {
 		from.server.Respond(m.ID(), wire.Result(wire.Empty))
 	case m.IsRequest() && otherEra:
 		from.server.Respond(m.ID(), wire.Error(mcp.METHOD_NOT_FOUND, "mcp-proxy: the host speaks another revision, and cannot be asked"))
+	case m.Method == mcp.MethodNotificationResourceUpdated && h.twins[twinMark+from.prefix+"/"+m.Text("uri")]:
+		h.toHost(from, m.With("uri", wire.Quote(twinMark+from.prefix+"/"+m.Text("uri"))))
 	case !otherEra || m.Method == wire.Progress:
 		h.toHost(from, m)
 	}
@@ -205,16 +208,17 @@ func (h *hub) owner(r *request, name string, then func(*member, string)) {
 		then(m, own)
 		return
 	}
-	having := func() []*member { return filter(h.members, func(m *member) bool { return m.tool(name) != nil }) }
-	h.await(r, fillPatience, func() bool { return h.filled() || len(having()) > 0 }, func() {
-		switch members := having(); len(members) {
-		case 0:
+	// Until every catalog is read, nobody knows whether the name is unique.
+	h.await(r, fillPatience, h.filled, func() {
+		members := filter(h.members, func(m *member) bool { return m.tool(name) != nil })
+		names, _ := nameList(each(members, func(m *member) string { return m.tool(name).Name }), ", ", namesBudget)
+		switch {
+		case len(members) == 0:
 			r.refuse("%s", strings.TrimSpace(fmt.Sprintf("There is no tool %.128q. %s %s", name, h.alternatives(name), h.gaps())))
-		case 1:
+		case len(members) == 1 && h.filled():
 			then(members[0], name)
 		default:
-			names, _ := nameList(each(members, func(m *member) string { return m.tool(name).Name }), ", ", namesBudget)
-			r.refuse("Several servers have %s. Name one of: %s.", name, names)
+			r.refuse("More than one server may have %s. Use a full name: %s.", name, names)
 		}
 	})
 }

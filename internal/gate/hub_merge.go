@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
 	"mcpgate/internal/catalog"
+	"mcpgate/internal/upstream"
 	"mcpgate/internal/wire"
 )
 
@@ -23,14 +25,31 @@ const (
 // itemKey is the member that identifies an item of a list.
 var itemKey = map[string]string{wire.ListPrompts: "name", wire.ListResources: "uri", wire.ListTemplates: "uriTemplate"}
 
-func (h *hub) whenListsRead(r *request, then func()) {
+type merger struct {
+	listed map[wire.List]bool // by the host, since it was last told of a change
+	twins  map[string]bool    // the marked URIs that the host has subscribed to
+	reread map[*member]bool
+}
+
+// whenListsRead also reads the lists that may not be cached, once. enough may end the wait early.
+func (h *hub) whenListsRead(r *request, enough func() bool, then func()) {
+	for _, m := range h.members {
+		lacks := func(list wire.List) bool { return m.server.Offers(list.Capability) && m.server.Pages(list) == nil }
+		if !h.reread[m] && !h.missing[m] && !m.server.Running() && slices.ContainsFunc(wire.Lists[1:], lacks) && !enough() {
+			h.reread[m], h.missing[m] = true, true
+			m.server.Refresh(func(*upstream.Failure) {
+				delete(h.missing, m)
+				h.progress()
+			})
+		}
+	}
 	h.await(r, listPatience, func() bool {
-		return h.filled() && !slices.ContainsFunc(h.members, func(m *member) bool { return m.server.Reading() })
+		return enough() || h.filled() && !slices.ContainsFunc(h.members, func(m *member) bool { return m.server.Reading() })
 	}, then)
 }
 
 func (h *hub) mergeList(r *request, list wire.List) {
-	h.whenListsRead(r, func() {
+	h.whenListsRead(r, func() bool { return false }, func() {
 		var merged [][]byte
 		key, owners := itemKey[list.Method], map[string]*member{}
 		for _, m := range h.members {
@@ -64,8 +83,12 @@ func (h *hub) route(r *request) {
 		owners, own := h.resourceOwners(r.Get("ref", "uri").Str)
 		h.tryEach(r, r.WithPath("ref", "uri", wire.Quote(own)), owners...)
 	case r.Method == wire.ReadResource || r.Method == wire.Subscribe || r.Method == wire.Unsubscribe:
-		h.whenListsRead(r, func() {
-			owners, own := h.resourceOwners(r.Text("uri"))
+		uri := r.Text("uri")
+		h.whenListsRead(r, func() bool { return h.resourceOwner(uri) != nil }, func() {
+			owners, own := h.resourceOwners(uri)
+			if r.Method != wire.ReadResource && own != uri {
+				h.twins[uri] = r.Method == wire.Subscribe
+			}
 			h.tryEach(r, r.With("uri", wire.Quote(own)), owners...)
 		})
 	case strings.HasPrefix(r.Method, "tasks/") && r.Text("taskId") != "":
@@ -99,22 +122,34 @@ func (h *hub) resourceOwners(uri string) (owners []*member, own string) {
 		prefix, own, _ := strings.Cut(rest, "/")
 		return []*member{h.byPrefix[prefix]}, own
 	}
-	var byTemplate, running []*member
+	if m := h.resourceOwner(uri); m != nil {
+		return []*member{m}, uri
+	}
+	byTemplate := filter(h.members, func(m *member) bool {
+		return m.listsAny(func(listed string) bool {
+			start, _, isTemplate := strings.Cut(listed, "{")
+			return isTemplate && strings.HasPrefix(uri, start)
+		})
+	})
+	// A result may link to what no list has.
+	running := filter(h.members, func(m *member) bool {
+		return m.server.Serving() && m.server.Offers("resources") && !slices.Contains(byTemplate, m)
+	})
+	return append(byTemplate, running...), uri
+}
+
+// resourceOwner returns the first server that lists this very URI or template, or nil.
+func (h *hub) resourceOwner(uri string) *member {
 	for _, m := range h.members {
-		for _, list := range wire.Lists[2:] {
-			for _, item := range catalog.Items(list, m.server.Pages(list)) {
-				listed := item.Get(itemKey[list.Method]).Str
-				if listed == uri {
-					return []*member{m}, uri
-				}
-				if start, _, isTemplate := strings.Cut(listed, "{"); isTemplate && strings.HasPrefix(uri, start) {
-					byTemplate = append(byTemplate, m)
-				}
-			}
-		}
-		if m.server.Serving() && m.server.Offers("resources") && !slices.Contains(byTemplate, m) {
-			running = append(running, m) // a result may link to what no list has
+		if m.listsAny(func(listed string) bool { return listed == uri }) {
+			return m
 		}
 	}
-	return append(slices.Compact(byTemplate), running...), uri
+	return nil
+}
+
+func (m *member) listsAny(fits func(uri string) bool) bool {
+	return slices.ContainsFunc(wire.Lists[2:], func(list wire.List) bool {
+		return slices.ContainsFunc(catalog.Items(list, m.server.Pages(list)), func(item gjson.Result) bool { return fits(item.Get(itemKey[list.Method]).Str) })
+	})
 }

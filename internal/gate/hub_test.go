@@ -92,6 +92,8 @@ func TestSlowServerHoldsUpNoOther(t *testing.T) {
 		s.hostGets(response(2, "…Not searched: slow (starting)…quick__wipe…"))
 		s.host(call(3, SetTool, `{"goal":"web browser"}`))
 		s.hostGets(response(3, "…mcp-install --preset playwright…"))
+		s.host(act(4, "wipe")) // the slow one may have it too
+		s.hostGets(refusal(4, "full name: quick__wipe"))
 	})
 }
 
@@ -160,13 +162,17 @@ func TestHubRoutesAsksAndCancellations(t *testing.T) {
 	tellHub(t, "--expose static", "a b", func(s *story) {
 		a, b := s.peers[0], s.peers[1]
 		s.openHub("opencode", wipeTool, wipeTool)
+		token := ""
 		for i, p := range s.peers {
 			s.host(act(i, p.name+"__wipe"))
 			p.wakes(wipeTool)
 			p.gets(`…"wipe"…`)
-			p.says(message(7, "roots/list", "{}"))
-			s.hostGets(message(i+1, "roots/list", "{}"))
+			p.says(message(7, "roots/list", `{"_meta":{"progressToken":0}}`))
+			token = s.hostGets(message(i+1, "roots/list", "…")).Get("params._meta.progressToken").Raw
 		}
+		const progress = `{"method":"notifications/progress","params":{"progressToken":%s}}`
+		s.host(fmt.Sprintf(progress, token))
+		b.gets(fmt.Sprintf(progress, "0"))
 		s.host(response(2, `{"roots":[]}`), cancellation(0))
 		b.gets(response(7, `{"roots":[]}`))
 		a.gets(cancellation("…"))
@@ -196,5 +202,48 @@ func TestModernHostReachesALegacyServer(t *testing.T) {
 		s.gets(`…"id":5,"error"…`)
 		s.says(response(sent.Get("id").Raw, `{"content":[],"n":1.50}`))
 		s.hostGets(response(3, `{"content":[],"n":1.50,"resultType":"complete"}`))
+	})
+}
+
+func TestSlowModernServerAndItsPrivateLists(t *testing.T) {
+	const (
+		meta       = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}`
+		discovered = `{"supportedVersions":["2026-07-28"],"capabilities":{"prompts":{}}}`
+	)
+	cache := "--cache-dir " + t.TempDir()
+	for _, slow := range []bool{true, false} {
+		tellHub(t, cache, "a", func(s *story) {
+			s.host(message(1, wire.Ping, "{"+meta+"}"))
+			s.hostGets(response(1, "…"))
+			if slow {
+				probe := s.gets(`…"server/discover"…`)
+				time.Sleep(time.Minute)
+				s.says(response(probe.Get("id").Raw, discovered))
+				s.says(`{"id":` + s.gets(`…"initialize"…`).Get("id").Raw + `,"error":{"code":-32601}}`)
+			}
+			s.host(message(2, wire.ListPrompts, "{"+meta+"}"))
+			if !slow {
+				s.answers(`…"server/discover"…`, discovered)
+			}
+			s.answers(`…"prompts/list"…`, `{"prompts":[{"name":"p"}],"cacheScope":"private"}`)
+			s.hostGets(response(2, `{"prompts":[{"name":"a__p"}]…`))
+		})
+	}
+}
+
+func TestEphemeralServerStaysUntilItsTaskIsFetched(t *testing.T) {
+	tellHub(t, "--expose static", "a:ephemeral", func(s *story) {
+		s.openHub("opencode", wipeTool)
+		s.host(act(1, "wipe"))
+		s.wakes(wipeTool)
+		for i, step := range [][2]string{{"", `{"task":{"taskId":"t","status":"working"}}`}, {"tasks/get", `{"taskId":"t","status":"completed"}`}, {"tasks/result", done}} {
+			if s.hasRun(2, 1); i > 0 {
+				s.host(message(1, step[0], `{"taskId":"t"}`))
+			}
+			s.answers("…", step[1])
+			s.hostGets(response(1, step[1]))
+			time.Sleep(time.Second)
+		}
+		s.hasRun(2, 2)
 	})
 }

@@ -210,8 +210,8 @@ func TestIdleStop(t *testing.T) {
 		time.Sleep(time.Hour)
 		s.hasRun(1, 0) // first for the context, then for the task
 
-		s.host(message(3, "tasks/get", `{"taskId":"t"}`))
-		s.answers("…", `{"taskId":"t","status":"completed"}`)
+		s.host(message(3, "tasks/result", `{"taskId":"t"}`))
+		s.answers("…", done)
 		s.hostGets("…")
 		time.Sleep(4 * time.Minute)
 		s.host(message(4, wire.Ping, "{}"))
@@ -259,5 +259,30 @@ func TestShutdownDeliversTheLastReplyAndFailsTheRest(t *testing.T) {
 		time.Sleep(100 * time.Millisecond)
 		s.hostGets(refusal(2, "stopped"))
 		s.hasRun(1, 1)
+	})
+}
+
+func TestExpiredSessionIsReplacedForAllThatItTurnedAway(t *testing.T) {
+	expired := &upstream.Failure{Kind: upstream.Network, Cause: "its session has ended", Unsent: true}
+	turnAway := func(s *story, pattern string) { s.events.Lost([]byte(s.gets(pattern).Get("id").Raw), expired) }
+	tell(t, "--expose static", func(s *story) {
+		s.open("opencode", editTool)
+		s.host(act(1, "edit"), act(2, "edit"))
+		turnAway(s, `…"edit"…`)
+		turnAway(s, `…"edit"…`)
+		s.answers(`…"initialize"…`, hello)
+		s.gets(initialized)
+		s.answers(`…"tools/list"…`, `{"tools":[`+editTool+`]}`)
+		for id := range 2 {
+			s.answers(`…"edit"…`, done)
+			s.hostGets(response(id+1, done))
+		}
+
+		s.host(act(3, "wipe")) // new, so the proxy's own listing finds the session gone
+		turnAway(s, `…"tools/list"…`)
+		s.wakes(labTools)
+		s.hostGets(listChanged)
+		s.answers(`…"wipe"…`, done)
+		s.hostGets(response(3, done))
 	})
 }

@@ -131,19 +131,16 @@ func (r *request) finish(response *wire.Message) {
 // limit applies a call timeout, which also covers the wait for m to start.
 func (r *request) limit(m *member, timeout time.Duration) {
 	if timeout > 0 && r.timer == nil {
-		r.setLimit(m, timeout, "Ask for less at once, or raise --call-timeout.")
+		r.timer = r.gate.loop.After(timeout, func() { m.server.TimedOut(r.timeOut(m, timeout, "Ask for less at once, or raise --call-timeout.")) })
 	}
 }
 
-func (r *request) setLimit(m *member, timeout time.Duration, advice string) {
-	r.timer.Stop()
-	r.timer = r.gate.loop.After(timeout, func() {
-		failure := &upstream.Failure{Kind: upstream.Timeout, Cause: fmt.Sprintf("it did not answer within %v", timeout),
-			Next: "The call was cancelled, but may have taken effect. " + advice}
-		m.server.TimedOut(failure)
-		r.record.conclude(string(failure.Kind))
-		r.abort(failure.Describe(m.Name))
-	})
+func (r *request) timeOut(m *member, limit time.Duration, advice string) *upstream.Failure {
+	failure := &upstream.Failure{Kind: upstream.Timeout, Cause: fmt.Sprintf("it did not answer within %v", limit),
+		Next: "The call was cancelled, but may have taken effect. " + advice}
+	r.record.conclude(string(failure.Kind))
+	r.abort(failure.Describe(m.Name))
+	return failure
 }
 
 // after wraps a step that waits for m, so that it is skipped if the request was

@@ -25,9 +25,12 @@ func claudeRules(r *ruleReader) {
 		}
 	}
 	projectFiles := []string{".claude/settings.json", ".claude/settings.local.json"}
-	for _, pattern := range slices.Concat(projectFiles, []string{
-		"{claude}/settings.json", "{claude-managed}/managed-settings.json", "{claude-managed}/managed-settings.d/*.json",
-	}) {
+	for _, folder := range UpToRepository(r.at.Project) {
+		for _, pattern := range projectFiles {
+			read(pattern, folder, &r.Deny)
+		}
+	}
+	for _, pattern := range []string{"{claude}/settings.json", "{claude-managed}/managed-settings.json", "{claude-managed}/managed-settings.d/*.json"} {
 		read(pattern, r.at.Project, &r.Deny)
 	}
 	for _, state := range r.readAll("{claude-state}/.claude.json", "") {
@@ -66,15 +69,14 @@ func claudeList(r *ruleReader, prefix string, rules *configfile.Node, list *[]se
 
 // claudeHook keeps the calls that a PreToolUse hook checks under their own names.
 func claudeHook(r *ruleReader, prefix, matcher string) {
-	if !strings.Contains(matcher, "mcp__") {
-		return
-	}
 	pattern := strings.NewReplacer(".*", "*", ".+", "*", "^", "", "$", "", ".", "?").Replace(matcher)
 	if !strings.ContainsAny(pattern, `()[]{}+\`) {
 		for alternative := range strings.SplitSeq(pattern, "|") {
-			r.add(&r.Ask, after(prefix, alternative)...)
+			if alternative != "*" { // a hook on every tool sees each under any name
+				r.add(&r.Ask, after(prefix, alternative)...)
+			}
 		}
-	} else if strings.Contains(matcher, settings.HostName(r.server)) || strings.Contains(pattern, "mcp__*") {
+	} else if strings.Contains(matcher, "mcp__") && strings.Contains(matcher, settings.HostName(r.server)) || strings.Contains(pattern, "mcp__*") {
 		r.Obstacle = fmt.Sprintf("the PreToolUse hook for %q would not see its tools behind action; write the matcher as names joined by |", matcher)
 	}
 }

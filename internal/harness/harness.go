@@ -35,6 +35,9 @@ type Harness struct {
 	StrictJSON      bool // a comment or a trailing comma hides every server
 	// Layered: entries of one name in several files are merged key by key.
 	Layered bool
+	// MergesEntries: so are the keys of one entry, even its command and its args.
+	MergesEntries bool
+	SearchesUp    bool // it finds a project's config from a subfolder
 
 	Type         string // the "type" of a new entry, if it needs one
 	CommandArray bool   // "command" is the whole command line, and there is no "args"
@@ -52,6 +55,7 @@ type Harness struct {
 	Instructions map[Scope][]string
 	Preamble     string // that a new file in a rules folder needs
 	Imports      bool   // it follows "@file" lines, and a CLAUDE.md hides AGENTS.md
+	FirstOnly    bool   // it reads only the first of them that exists
 	MostRead     int    // bytes of an instruction file; 0 is no limit
 
 	VisibleKey string // in an entry: the only tools to be offered
@@ -62,7 +66,7 @@ type Harness struct {
 // All is the table.
 var All = []*Harness{
 	{
-		Name: "claude-code", Title: "Claude Code", Root: "mcpServers", LocalInProjects: true, StrictJSON: true,
+		Name: "claude-code", Title: "Claude Code", Root: "mcpServers", LocalInProjects: true, StrictJSON: true, SearchesUp: true,
 		Configs:  map[Scope][]string{Project: {".mcp.json"}, User: {"{claude-state}/.claude.json"}, Local: {"{claude-state}/.claude.json"}},
 		Variable: "${%s}", InheritsEnv: true, Terminal: true, Defers: true, Imports: true,
 		Instructions: map[Scope][]string{Project: {"CLAUDE.md", ".claude/CLAUDE.md"}, User: {"{claude}/CLAUDE.md"}, Local: {"CLAUDE.local.md"}},
@@ -96,14 +100,14 @@ var All = []*Harness{
 		Preamble: "---\ntrigger: always_on\n---\n", MostRead: 6000,
 	},
 	{
-		Name: "codex", Title: "Codex", Root: "mcp_servers", Layered: true, UsesCwd: true, NamePattern: `^[a-zA-Z0-9_:@/.-]+$`,
+		Name: "codex", Title: "Codex", Root: "mcp_servers", Layered: true, MergesEntries: true, UsesCwd: true, NamePattern: `^[a-zA-Z0-9_:@/.-]+$`,
 		Configs:  map[Scope][]string{Project: {".codex/config.toml"}, User: {"{codex}/config.toml"}},
 		Terminal: true, Defers: true, RunsUnasked: true, MostRead: 32 << 10,
 		Instructions: map[Scope][]string{Project: {"?AGENTS.override.md", "AGENTS.md"}, User: {"?{codex}/AGENTS.override.md", "{codex}/AGENTS.md"}},
 		VisibleKey:   "enabled_tools", HiddenKey: "disabled_tools", readRules: codexRules,
 	},
 	{
-		Name: "opencode", Title: "OpenCode", Root: "mcp", Type: "local", CommandArray: true, EnvKey: "environment", Layered: true,
+		Name: "opencode", Title: "OpenCode", Root: "mcp", Type: "local", CommandArray: true, EnvKey: "environment", Layered: true, SearchesUp: true, FirstOnly: true,
 		Configs: map[Scope][]string{
 			Project: {"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"},
 			User:    {"{opencode-file}", "{xdg}/opencode/opencode.json", "{xdg}/opencode/opencode.jsonc"},
@@ -119,7 +123,7 @@ var All = []*Harness{
 		VisibleKey:   "includeTools", HiddenKey: "excludeTools", readRules: geminiRules,
 	},
 	{
-		Name: "zed", Title: "Zed", Root: "context_servers", InheritsEnv: true,
+		Name: "zed", Title: "Zed", Root: "context_servers", InheritsEnv: true, FirstOnly: true,
 		Configs: map[Scope][]string{Project: {".zed/settings.json"}, User: {"{zed}/settings.json", "{apps}/Zed/settings.json"}},
 		Instructions: map[Scope][]string{
 			Project: {"?.rules", "?.cursorrules", "?.windsurfrules", "?.clinerules", "?.github/copilot-instructions.md", "?AGENT.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"},

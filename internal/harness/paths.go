@@ -143,13 +143,32 @@ func (m Machine) settle(l Location) Location {
 	return l
 }
 
+// UpToRepository returns folder and, if it is in a git repository, its parents up to the root.
+func UpToRepository(folder string) []string {
+	for folders := []string{folder}; ; {
+		last := folders[len(folders)-1]
+		if _, err := os.Lstat(filepath.Join(last, ".git")); err == nil {
+			return folders
+		}
+		if last == filepath.Dir(last) {
+			return folders[:1]
+		}
+		folders = append(folders, filepath.Dir(last))
+	}
+}
+
 // Installed returns every config that exists, for the project in folder.
 func (m Machine) Installed(folder string) []Location {
 	var found []Location
 	for _, h := range All {
 		for _, scope := range Scopes {
 			for _, pattern := range h.Configs[scope] {
-				l := m.settle(Location{h, scope, m.expand(pattern, folder), folder})
+				project := folder
+				if h.SearchesUp && scope == Project {
+					folders := UpToRepository(folder)
+					project = folders[max(0, slices.IndexFunc(folders, func(f string) bool { return IsFile(m.expand(pattern, f)) }))]
+				}
+				l := m.settle(Location{h, scope, m.expand(pattern, project), project})
 				if IsFile(l.Path) && !slices.Contains(found, l) {
 					found = append(found, l)
 				}

@@ -60,8 +60,12 @@ func (m Machine) Rules(at Location, server string, entry *configfile.Node, open 
 		twin := root.Get(h.Root, server)
 		r.configs, r.entries = append(r.configs, root), append(r.entries, twin)
 		// A twin with a command of its own, in a file that wins, replaces this one.
-		if twin.Get(h.VisibleKey) != nil && twin.Get("command") == nil {
+		if twin.Get(h.VisibleKey) != nil && (twin.Get("command") == nil || h.MergesEntries && entry.Get(h.VisibleKey) == nil) {
 			r.Obstacle = fmt.Sprintf("its %s in %s would hide the control tools; move that list to this file", h.VisibleKey, m.Short(other.Path))
+		}
+		whole := func(n *configfile.Node) bool { return n.Get("command") != nil && n.Get("args") != nil }
+		if h.MergesEntries && entry != nil && cmp.Or(twin.Get("command"), twin.Get("args")) != nil && (!whole(twin) || !whole(entry)) {
+			r.Obstacle = fmt.Sprintf("%s merges its command line with that in %s; give both entries a command and args", h.Title, m.Short(other.Path))
 		}
 	}
 	for _, e := range r.entries {

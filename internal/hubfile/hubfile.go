@@ -64,15 +64,15 @@ type Server struct {
 
 // A Connection is how to start or reach a server.
 type Connection struct {
-	Command       string            `json:"command"`
-	Args          []text            `json:"args"`
-	Env           map[string]text   `json:"env"`
-	Cwd           string            `json:"cwd"`
-	URL           string            `json:"url"`
-	Type          string            `json:"type"`
-	Transport     string            `json:"transport"`
-	TransportType string            `json:"transportType"`
-	Headers       map[string]string `json:"headers"`
+	Command       string          `json:"command"`
+	Args          []text          `json:"args"`
+	Env           map[string]text `json:"env"`
+	Cwd           string          `json:"cwd"`
+	URL           string          `json:"url"`
+	Type          string          `json:"type"`
+	Transport     string          `json:"transport"`
+	TransportType string          `json:"transportType"`
+	Headers       map[string]text `json:"headers"`
 }
 
 // ignored keys draw no warning. A login is made whenever a server asks, so "oauth" adds nothing.
@@ -155,7 +155,7 @@ func (s *Server) check(earlier []*Server) error {
 		return errors.New(`it needs a name, or in a list an "id"`)
 	case slices.ContainsFunc(earlier, func(other *Server) bool { return other.Name == s.Name }):
 		return errors.New("it is defined twice; remove or rename one")
-	case (s.Command == "") == (s.URL == ""):
+	case (s.Command == "") == (s.URL == "") && !s.off():
 		return errors.New(`it needs either a "command" or a "url"`)
 	}
 	_, err := settings.LoadPreset(s.Preset)
@@ -181,10 +181,12 @@ func (s *Server) UnknownKeys() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Others)), func(key string) bool { return slices.Contains(ignored, key) })
 }
 
+func (s *Server) off() bool { return s.Disabled || s.Enabled != nil && !*s.Enabled }
+
 // Withheld says why the server is out of the model's reach, or is "".
 func (s *Server) Withheld(enable settings.Globs) string {
 	switch {
-	case s.Disabled || s.Enabled != nil && !*s.Enabled:
+	case s.off():
 		return "disabled"
 	case s.Visibility != "" && s.Visibility != "default" && !enable.Match(s.Name):
 		return s.Visibility + ", until --enable names it"

@@ -31,11 +31,14 @@ func (s *Server) Settings(hub *settings.Flags, private Private) (flags *settings
 	}
 	flags = hub.ForServer(s.Name)
 	flags.Env, flags.Dir, flags.URL = s.withoutOthersSecrets(flags.Env, private), expand(s.Cwd), expand(s.URL)
-	for name, value := range s.Env {
-		flags.Env = append(flags.Env, name+"="+expand(string(value)))
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		flags.OwnEnv = append(flags.OwnEnv, name+"="+expand(string(s.Env[name])))
+	}
+	if flags.Env = append(flags.Env, flags.OwnEnv...); flags.URL != s.URL {
+		flags.WrittenURL, _, _ = strings.Cut(s.URL, "?")
 	}
 	for name, value := range s.Headers {
-		flags.Headers = append(flags.Headers, name+":"+expand(value))
+		flags.Headers = append(flags.Headers, name+":"+expand(string(value)))
 	}
 	if slices.Contains([]string{s.Type, s.Transport, s.TransportType}, "sse") {
 		flags.Transport = "sse"
@@ -101,12 +104,18 @@ func PrivateVariables(all []*Server) Private {
 }
 
 func (s *Server) variables() (names []string) {
-	texts := slices.Concat(s.argv(), []string{s.URL, s.Cwd}, slices.Collect(maps.Values(s.Headers)))
-	for _, value := range s.Env {
+	texts := slices.Concat(s.argv(), []string{s.URL, s.Cwd})
+	for _, value := range slices.AppendSeq(slices.Collect(maps.Values(s.Env)), maps.Values(s.Headers)) {
 		texts = append(texts, string(value))
 	}
 	for _, match := range Variable.FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {
 		names = append(names, match[1])
+	}
+	if gated := settings.Defaults(); settings.RunsProxy(s.argv()) && gated.ParseServer(s.argv()[1:]) == nil {
+		for _, pair := range gated.HeaderEnv {
+			_, name, _ := strings.Cut(pair, "=")
+			names = append(names, name)
+		}
 	}
 	return names
 }

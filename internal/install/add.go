@@ -36,7 +36,10 @@ func (p *Plan) Add(at harness.Location, spec Spec) error {
 		return fmt.Errorf("%s lists its servers without %q around them; add that key, or choose another --config", p.short(at.Path), h.Root)
 	}
 	if e != nil && spec.URL != "" {
-		server.keepHeaders(e, spec)
+		p.keepHeaders(&server, e, spec)
+	}
+	if at.Scope == harness.Project && slices.ContainsFunc(spec.Headers, func(line string) bool { return !variable.MatchString(line) }) {
+		p.warn("%s holds the value of a header. If others can read that file, use --header-env NAME=VAR instead.", p.short(at.Path))
 	}
 	carried, flags, err := p.flagsFor(c, cmp.Or(e, &entry{name: server.name}), server)
 	if err != nil {

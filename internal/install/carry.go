@@ -13,8 +13,9 @@ import (
 
 // Values of --added.
 const (
-	addedArgs  = "args"  // the entry had no args
-	addedTools = "tools" // all the control tools joined its list of visible tools
+	addedArgs  = "args"      // the entry had no args
+	addedTools = "tools"     // all the control tools joined its list of visible tools
+	ownAllow   = "own-allow" // its --allow is the user's, and does not follow that list
 )
 
 // carried is what an entry still lacks for the proxy to enforce its harness's rules.
@@ -22,42 +23,57 @@ type carried struct {
 	flags    []string
 	visible  *configfile.Node // the entry's list of visible tools, if it has one
 	controls []string         // the control tools that are missing from that list
+	ownAllow bool
 	obstacle string
 }
 
 // carry compares the harness's rules on e with the flags that it has.
 func (p *Plan) carry(c config, e *entry, has *settings.Flags) (carried, error) {
 	rules, err := p.Machine.Rules(c.Location, e.name, e.node, p.openIfPresent)
-	result := carried{obstacle: rules.Obstacle}
-	add := func(flag string, present settings.Globs, globs ...settings.Glob) {
-		for _, glob := range globs {
-			if !slices.Contains(present, glob) {
-				result.flags = append(result.flags, flag, string(glob))
-			}
-		}
+	if e.isHub && err == nil {
+		err = p.addRulesOnOldNames(c, e, &rules)
 	}
+	result := carried{obstacle: rules.Obstacle}
 	if list := e.node.Get(c.Harness.VisibleKey); list.Kind() == configfile.Array && c.Harness.VisibleKey != "" {
-		result.visible = list
-		result.controls = without(harness.ControlTools, list.Strings())
-		listed := visibleGlobs(list)
-		// A second --allow would widen one that the user wrote.
-		if len(has.Inline.Allow) == 0 || len(result.controls) == 0 && len(without(has.Added, []string{addedArgs})) > 0 {
-			add("--allow", has.Inline.Allow, listed...)
-		}
-		rules.Deny = append(rules.Deny, without(has.Inline.Allow, listed)...)
-		if len(listed) == 0 {
-			rules.Deny = append(rules.Deny, "*")
-		}
+		rules.Deny = append(rules.Deny, result.carryList(c.Harness.VisibleKey, list, has)...)
 		if has.Code && !slices.Contains(list.Strings(), gate.CodeTool) {
 			p.warn("The %s of %s hides %s; add it there.", c.Harness.VisibleKey, e.name, gate.CodeTool)
 		}
 	}
-	add("--deny", has.Inline.Deny, rules.Deny...)
-	add("--no-action", has.Inline.NoAction, rules.Ask...)
+	result.add("--deny", has.Inline.Deny, rules.Deny)
+	result.add("--no-action", has.Inline.NoAction, rules.Ask)
 	if unreadable := settings.Defaults().GateFlags().Parse(result.flags); unreadable != nil {
 		result.obstacle = fmt.Sprintf("one of its rules cannot become a filter (%v); correct that rule", unreadable)
 	}
 	return result, err
+}
+
+func (c *carried) add(flag string, present settings.Globs, globs []settings.Glob) {
+	for _, glob := range without(globs, present) {
+		c.flags = append(c.flags, flag, string(glob))
+	}
+}
+
+// carryList turns a list of visible tools into --allow. Those flags add up, so where the
+// user wrote some they stay as they are, and what they allow past the list is denied.
+func (c *carried) carryList(key string, list *configfile.Node, has *settings.Flags) (deny []settings.Glob) {
+	c.visible, c.controls = list, without(harness.ControlTools, list.Strings())
+	listed, allowed := visibleGlobs(list), has.Inline.Allow
+	carriedBefore := len(c.controls) == 0 && len(without(has.Added, []string{addedArgs})) > 0 && !slices.Contains(has.Added, ownAllow)
+	if len(allowed) == 0 || carriedBefore {
+		c.add("--allow", allowed, listed)
+	} else {
+		c.ownAllow = len(c.controls) > 0
+	}
+	for _, glob := range without(allowed, listed) {
+		if deny = append(deny, glob); strings.ContainsAny(string(glob), "*?[") {
+			c.obstacle = fmt.Sprintf("--allow %s could reach past its %s; name the tools instead", glob, key)
+		}
+	}
+	if len(listed) == 0 {
+		return []settings.Glob{"*"}
+	}
+	return deny
 }
 
 func visibleGlobs(list *configfile.Node) (globs []settings.Glob) {
@@ -72,10 +88,14 @@ func visibleGlobs(list *configfile.Node) (globs []settings.Glob) {
 
 // added returns the values of --added that record the change to the visible list.
 func (c carried) added() []string {
-	if len(c.controls) == len(harness.ControlTools) {
-		return []string{addedTools}
+	values := slices.Clone(c.controls)
+	if len(values) == len(harness.ControlTools) {
+		values = []string{addedTools}
 	}
-	return c.controls
+	if c.ownAllow {
+		values = append(values, ownAllow)
+	}
+	return values
 }
 
 func addedFlag(values []string) []string {

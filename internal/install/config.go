@@ -55,7 +55,11 @@ func (p *Plan) open(at harness.Location) (config, error) {
 	if !f.existed && at.Scope != harness.Project {
 		f.mode = 0o600 // users put tokens in these
 	}
-	return config{at, f}, nil
+	c := config{at, f}
+	if at.Scope == harness.Local && at.Harness.LocalInProjects {
+		c.Project = filepath.FromSlash(c.projectKey())
+	}
+	return c, nil
 }
 
 // serversPath is where the servers are, or where the first one would go.
@@ -76,20 +80,16 @@ func (c config) serversPath() []string {
 // keeps the settings there.
 func (c config) projectKey() string {
 	projects := c.doc.Root.Get("projects")
-	for folder := c.Project; ; folder = filepath.Dir(folder) {
-		isRepository := exists(filepath.Join(folder, ".git"))
+	folders := harness.UpToRepository(c.Project)
+	root := folders[len(folders)-1]
+	for _, folder := range []string{c.Project, root} {
 		for _, key := range []string{filepath.ToSlash(folder), folder, filepath.ToSlash(resolve(folder))} {
-			if projects.Get(key) != nil && (folder == c.Project || isRepository) {
+			if projects.Get(key) != nil {
 				return key
 			}
 		}
-		if isRepository {
-			return filepath.ToSlash(resolve(folder))
-		}
-		if folder == filepath.Dir(folder) {
-			return filepath.ToSlash(resolve(c.Project))
-		}
 	}
+	return filepath.ToSlash(resolve(root))
 }
 
 // isBareMap reports whether the file is all servers, as in a plugin's .mcp.json.

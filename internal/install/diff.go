@@ -31,10 +31,7 @@ func (p *Plan) Diff() string {
 
 var (
 	secretHolders = []string{"env", "environment", "headers", "http_headers", "oauth", "auth"}
-	justVariable  = regexp.MustCompile(`^\$?\{[\w:-]+\}$`)
-	// For entries that are commented out, and for files that cannot be parsed.
-	secretPair = regexp.MustCompile(`(?i)((?:token|secret|key|pass|auth|credential|cookie)[\w-]*"?[ \t]*[:=][ \t]*["'])[^"'\n${][^"'\n]*`)
-	urlQuery   = regexp.MustCompile(`(https?://[^\s"'?]*\?)[^\s"']+`)
+	justVariable  = regexp.MustCompile(`^\$?\{(\w+:)?\w[\w-]*(:-)?\}$`)
 )
 
 func (f *file) masked(text []byte) string {
@@ -45,8 +42,7 @@ func (f *file) masked(text []byte) string {
 		mask(doc, doc.Root, false)
 		text = doc.Edited()
 	}
-	text = secretPair.ReplaceAll(text, []byte("${1}"+secret.Hidden))
-	return string(urlQuery.ReplaceAll(text, []byte("${1}"+secret.Hidden)))
+	return secret.ScrubConfig(string(text))
 }
 
 func mask(doc *configfile.Doc, n *configfile.Node, everything bool) {

@@ -76,7 +76,7 @@ func (p *Plan) Hub(at harness.Location, spec HubSpec) (skipped int, err error) {
 }
 
 func (p *Plan) openHub(c config, spec HubSpec) (*hub, error) {
-	h := &hub{config: c, name: cmp.Or(spec.Name, "hub"), variables: map[string]string{}}
+	h := &hub{config: c, name: cmp.Or(spec.Name, usualHubName(c.Location)), variables: map[string]string{}}
 	path := cmp.Or(spec.File, p.usualHubFile(c, h.name))
 	switch e := p.entry(c, h.name); {
 	case e == nil && c.isBareMap():
@@ -87,6 +87,9 @@ func (p *Plan) openHub(c config, spec HubSpec) (*hub, error) {
 	case spec.File != "" && spec.File != p.hubPath(c, e):
 		return nil, fmt.Errorf("%s already reads %s; leave out --file, or choose another --name", h.name, e.gated.Config)
 	default:
+		if err := p.checkOwnHub(c, e); err != nil {
+			return nil, err
+		}
 		path = p.hubPath(c, e)
 	}
 	var err error
@@ -130,8 +133,15 @@ func (p *Plan) move(h *hub, e *entry, named bool) (reason string, err error) {
 	if err != nil || reason != "" {
 		return reason, err
 	}
-	if h.doc.Root.Get(hubRoot, e.name) != nil {
-		return p.short(h.path) + " already has a server of that name", nil
+	if reason := p.twinObstacle(c, e.name); reason != "" {
+		return reason, nil
+	}
+	// After a restore of the config alone, the same server is in both.
+	if stored := h.doc.Root.Get(hubRoot, e.name); stored != nil && p.readEntry(e.name, nil, stored).identity(harness.Generic) != e.identity(c.Harness) {
+		return p.short(h.path) + " already has another server of that name", nil
+	}
+	if c.doc.HasComment(e.node) {
+		p.warn("The comments in and around %s do not move with it; the backup of %s has them.", e.name, p.short(c.Path))
 	}
 	if err := p.addToHub(h, e.name, moved, configfile.Field{Key: "origin", Value: e.template(c.Harness)}); err != nil {
 		return "", err
@@ -172,7 +182,9 @@ func (p *Plan) importOthers(h *hub) error {
 			continue
 		}
 		for _, e := range p.entries(other) {
-			if identity := e.identity(at.Harness); !known[identity] && !e.isHub {
+			if identity := e.identity(at.Harness); known[identity] {
+				p.say("Did not import %s from %s: it is here already", e.name, at.Harness.Title)
+			} else if !e.isHub {
 				if known[identity], err = p.importOne(h, other, e); err != nil {
 					return err
 				}
@@ -200,6 +212,9 @@ func (p *Plan) importOne(h *hub, from config, e *entry) (imported bool, err erro
 	if h.config.Scope == harness.Project && from.Scope != harness.Project {
 		p.warn("%s now holds servers from your own configs, with any secrets in them; check it before you share it.", p.short(h.path))
 	}
+	if h.config.Scope != harness.Project && from.Scope == harness.Project {
+		p.warn("%s came from this project and now runs in all; check any relative path in it.", name)
+	}
 	return true, p.addToHub(h, name, copied, configfile.Field{Key: "imported", Value: configfile.Text(from.Harness.Name)})
 }
 
@@ -210,6 +225,9 @@ func (p *Plan) finishHub(h *hub) error {
 	}
 	if p.entry(c, h.name) == nil {
 		argv := []string{p.Proxy.command(c.Location), "hub", "--config", h.path}
+		if relative, _ := filepath.Rel(c.Project, h.path); argv[0] == proxyName && filepath.IsLocal(relative) { // the entry is fit to share
+			argv[3] = filepath.ToSlash(relative)
+		}
 		if h.name != "hub" {
 			argv = append(argv, "--name", h.name)
 		}
@@ -222,7 +240,7 @@ func (p *Plan) finishHub(h *hub) error {
 		err = errors.New(h.name + " cannot be gated: " + reason)
 	}
 	p.Done = slices.DeleteFunc(p.Done, func(line string) bool { return line == h.name+" is already gated" })
-	if err := cmp.Or(err, p.commit(c.file), p.passVariables(c, h.name, h.variables)); err != nil {
+	if err := cmp.Or(err, p.commit(c.file), p.passVariables(c, h.name, h.variables), p.keepTimeouts(h)); err != nil {
 		return err
 	}
 	if allowed := c.doc.Root.Get("mcp", "allowed").Strings(); allowed != nil && !slices.Contains(allowed, h.name) {
@@ -240,6 +258,11 @@ func (e *entry) identity(h *harness.Harness) string {
 	if e.gated != nil {
 		words[len(words)-1] = e.gated.URL
 	}
+	var pairs []string
+	for _, m := range slices.Concat(e.env(h).Members(), e.headers()) {
+		pairs = append(pairs, m.Key+"="+m.Value.Text())
+	}
+	words = append(words, slices.Sorted(slices.Values(pairs))...)
 	for i, word := range words {
 		words[i], _ = portable(h, strings.TrimSuffix(word, "@latest"))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/jsonc"
 
+	"mcpgate/internal/harness"
 	"mcpgate/internal/hubfile"
 )
 
@@ -74,10 +75,11 @@ func TestImportLeavesOutDuplicatesAndUnwrapKeepsEdits(t *testing.T) {
 	d := newDesk(t, "claude-code")
 	d.write("", `{"mcpServers": {"a": {"command": "npx", "args": ["-y", "a@latest"], "env": {"K": "old"}}, "off": {"command": "off"}}}`)
 	d.write(".claude/settings.json", `{"disabledMcpjsonServers": ["off"], "permissions": {"ask": ["mcp__a"]}}`)
-	const cursor = `{"mcpServers": {"same": {"command": "npx", "args": ["a"]}, "a": {"command": "b", "env": {"T": "${env:TOKEN}"}}}}`
+	const cursor = `{"mcpServers": {"same": {"command": "npx", "args": ["a"], "env": {"K": "old"}}, "a": {"command": "b", "env": {"T": "${env:TOKEN}"}}}}`
 	d.write(".cursor/mcp.json", cursor)
 	d.do(d.hubbing(HubSpec{Import: true}))
 	const file = ".mcp-hub.claude-code.json"
+	d.mentions(d.said, "Did not import same from Cursor: it is here already")
 	d.mentions(d.read(file), `"no_action": ["*"]`, `"a-cursor"`, `"${TOKEN}"`, `!"same"`, `!"off"`)
 	d.equal(fmt.Sprint(NewPlan(d.Options).Status(d.at).Servers[1].Inside), "[{a } {a-cursor }]")
 
@@ -86,4 +88,42 @@ func TestImportLeavesOutDuplicatesAndUnwrapKeepsEdits(t *testing.T) {
 	d.mentions(d.read(""), `"K": "new"`, `"hub"`)
 	d.do(d.unwrapping)
 	d.equal(fmt.Sprint(d.argv())+d.read(".cursor/mcp.json"), "map[a:npx|-y|a@latest off:off]"+cursor)
+}
+
+func TestHubKeepsWhatOtherEntriesAndLaterRulesSay(t *testing.T) {
+	d := newDesk(t, "codex")
+	d.write("../.codex/config.toml", "[mcp_servers.a]\ncommand = 'a'\n[mcp_servers.b]\ncommand = 'b' # pinned\ntool_timeout_sec = 1_200\n")
+	d.write(".codex/config.toml", "[mcp_servers.a]\nenabled = false\n")
+	d.locate("codex", harness.User)
+	d.do(d.hubbing(HubSpec{}))
+	d.mentions(d.said, "Left a where it is: the project scope", "comments in and around b")
+	d.mentions(d.read(""), "[mcp_servers.user-hub]", "tool_timeout_sec = 1200")
+
+	d = newDesk(t, "claude-code")
+	d.Proxy.OnPath, d.ProxyFlags = true, []string{"--deny", "x"}
+	const original = `{"mcpServers": {"a": {"command": "a", "env": {"PORT": 1}}, "b": {"command": "b"}}}`
+	d.write("", original)
+	d.do(d.hubbing(HubSpec{}))
+	d.write("", original) // as by restore
+	d.do(d.hubbing(HubSpec{}))
+	d.write(".claude/settings.json", `{"permissions": {"deny": ["mcp__a__rm"]}}`)
+	d.mentions(fmt.Sprint(NewPlan(d.Options).Status(d.at).Servers[0].Problems), "--deny a__rm")
+	d.do(d.wrapping)
+	const file = ".mcp-hub.claude-code.json"
+	d.equal(fmt.Sprint(d.argv()), "map[hub:mcp-proxy|hub|--config|"+file+"|--deny|x|--deny|a__rm]")
+
+	d.write(file, strings.Replace(d.read(file), `"command": "b"`, `"command": "b", "disabled": true`, 1))
+	d.do(d.unwrapping)
+	d.mentions(d.said, "a loses --deny x", "Left b in the hub")
+	d.mentions(d.read(""), `"PORT": 1`)
+}
+
+func TestCopyOfAProjectLeavesTheOriginalsHubAlone(t *testing.T) {
+	d, copied := newDesk(t, "claude-code"), newDesk(t, "claude-code")
+	d.write("", `{"mcpServers": {"a": {"command": "a"}}}`)
+	d.do(d.hubbing(HubSpec{}))
+	for _, name := range []string{"", ".mcp-hub.claude-code.json"} {
+		copied.write(name, d.read(name))
+	}
+	copied.refuses(copied.unwrapping, "another project's")
 }

@@ -127,7 +127,7 @@ func (e *entry) connection(h *harness.Harness, convert func(string) configfile.V
 	addTable := func(key string, members []*configfile.Member) {
 		var inner []configfile.Field
 		for _, m := range members {
-			inner = append(inner, configfile.Field{Key: m.Key, Value: convert(m.Value.Text())})
+			inner = append(inner, configfile.Field{Key: m.Key, Value: scalarOr(m.Value, convert)})
 		}
 		if inner != nil {
 			add(key, configfile.Table(inner...))
@@ -135,6 +135,9 @@ func (e *entry) connection(h *harness.Harness, convert func(string) configfile.V
 	}
 	if e.command == nil {
 		add("url", convert(address(e.node)))
+		if e.node.Get("type").Text() == "sse" {
+			add("type", configfile.Text("sse"))
+		}
 		addTable("headers", e.headers())
 		return fields
 	}
@@ -150,6 +153,14 @@ func (e *entry) connection(h *harness.Harness, convert func(string) configfile.V
 		add("cwd", convert(cwd))
 	}
 	return fields
+}
+
+// scalarOr keeps a number a number.
+func scalarOr(n *configfile.Node, convert func(string) configfile.Value) configfile.Value {
+	if n.Kind() == configfile.Scalar {
+		return configfile.Copy(n)
+	}
+	return convert(n.Text())
 }
 
 // hubKeys maps a harness's key to the hub's key that takes its value.

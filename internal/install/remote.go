@@ -51,7 +51,7 @@ func (s Spec) resolveRemote() (server newServer, err error) {
 
 // addHeader puts the value in env, since every user can read a process's arguments.
 func (s *newServer) addHeader(header, value string) {
-	if slices.ContainsFunc(s.flags, func(flag string) bool { return strings.HasPrefix(strings.ToLower(flag), strings.ToLower(header)+"=") }) {
+	if s.hasHeader(header) {
 		return
 	}
 	name := "MCP_HEADER_" + strings.ToUpper(strings.ReplaceAll(settings.HostName(header), "-", "_"))
@@ -63,13 +63,32 @@ func (e *entry) headers() []*configfile.Member {
 	return slices.Concat(e.node.Get("headers").Members(), e.node.Get("http_headers").Members(), e.node.Get("transport", "headers").Members())
 }
 
-// keepHeaders carries over those of a remote entry that is replaced by the same URL.
-func (s *newServer) keepHeaders(e *entry, spec Spec) {
-	if address(e.node) == spec.URL {
+// keepHeaders carries over those of an entry that is replaced by one for the same server.
+func (p *Plan) keepHeaders(s *newServer, e *entry, spec Spec) {
+	was, dropped := address(e.node), []string{"oauth", "auth", "headersHelper"}
+	if e.gated != nil {
+		was = e.gated.URL
+	}
+	if secret.URL(was) != secret.URL(spec.URL) {
+		dropped = append(dropped, "headers", "http_headers")
+	} else if e.gated != nil {
+		for _, pair := range e.gated.HeaderEnv {
+			if header, _, _ := strings.Cut(pair, "="); !s.hasHeader(header) {
+				s.flags = append(s.flags, "--header-env", pair)
+			}
+		}
+	} else {
 		for _, header := range e.headers() {
 			s.addHeader(header.Key, header.Value.Text())
 		}
 	}
+	if dropped = slices.DeleteFunc(dropped, func(key string) bool { return e.node.Get(key) == nil }); len(dropped) > 0 {
+		p.warn("%s loses its %s; use --header, or mcp-proxy login.", e.name, strings.Join(dropped, " and "))
+	}
+}
+
+func (s *newServer) hasHeader(header string) bool {
+	return slices.ContainsFunc(s.flags, func(flag string) bool { return strings.HasPrefix(strings.ToLower(flag), strings.ToLower(header)+"=") })
 }
 
 // remoteAdvice names the command that would gate a remote entry, without its secrets.
@@ -78,10 +97,7 @@ func (p *Plan) remoteAdvice(c config, e *entry) string {
 	if strings.HasPrefix(url, "ws") {
 		return "it is a WebSocket server, which the proxy does not speak to"
 	}
-	if strings.ContainsAny(url, "?@") {
-		url = secret.URL(url) + "?YOUR-QUERY"
-	}
-	words := []string{"mcp-install", "--force", "--name", e.name, "--url", url}
+	words := []string{"mcp-install", "--force", "--name", e.name, "--url", secret.ScrubConfig(url)}
 	if e.node.Get("type").Text() == "sse" {
 		words = append(words, "--transport", "sse")
 	}
@@ -89,11 +105,15 @@ func (p *Plan) remoteAdvice(c config, e *entry) string {
 		words = append(words, "--header-env", header.Key+"="+header.Value.Text())
 	}
 	if e.node.Get("bearer_token_env_var") != nil || e.node.Get("headersHelper") != nil {
-		words = append(words, "--header", "Authorization: Bearer YOUR-TOKEN")
+		words = append(words, "--header", "Authorization: Bearer "+secret.Hidden)
 	}
 	for i, word := range words {
 		words[i] = quoteWord(word)
 	}
-	return fmt.Sprintf("it is a remote server, and the harness's login would not carry over. To replace it:\n  %s %s",
-		strings.Join(words, " "), p.selector(c.Location))
+	blanks := ""
+	if strings.Contains(strings.Join(words, " "), secret.Hidden) {
+		blanks = ", with " + secret.Hidden + " filled in"
+	}
+	return fmt.Sprintf("it is a remote server, and the harness's login would not carry over. To replace it%s:\n  %s %s",
+		blanks, strings.Join(words, " "), p.selector(c.Location))
 }

@@ -15,7 +15,7 @@ import (
 
 var backupName = regexp.MustCompile(`^(.+)\.bak\.\d{8}T\d{6}Z(-\d+)?$`)
 
-// Backups returns the backups of a config and of its instruction files, each
+// Backups returns the backups of a config, its hub and its instruction files, each
 // file's newest first. It works even if the config is beyond parsing.
 func (p *Plan) Backups(at harness.Location) []string {
 	c, err := p.open(at)
@@ -24,7 +24,7 @@ func (p *Plan) Backups(at harness.Location) []string {
 	}
 	_, paths := p.ruleFiles(c)
 	var backups []string
-	for _, path := range append([]string{at.Path}, paths...) {
+	for _, path := range append([]string{at.Path, p.usualHubFile(c, usualHubName(at))}, paths...) {
 		files, _ := os.ReadDir(filepath.Dir(path))
 		for _, file := range slices.Backward(files) {
 			if match := backupName.FindStringSubmatch(file.Name()); match != nil && match[1] == filepath.Base(path) {

@@ -149,11 +149,20 @@ func (p *Plan) preamble(c config, path string) string {
 		return "@" + agentsFile + "\n"
 	case filepath.Base(filepath.Dir(path)) == "rules":
 		return c.Harness.Preamble
-	case filepath.Base(path) == agentsFile && exists(filepath.Join(filepath.Dir(path), "CLAUDE.md")):
-		p.warn("OpenCode and Zed read CLAUDE.md only where there is no AGENTS.md; if you use them, copy over what they need.")
+	}
+	for _, at := range p.Machine.Installed(c.Project) {
+		at.Scope, at.Project = harness.Project, c.Project
+		read, all := p.Machine.InstructionFiles(at, "")
+		if i := slices.Index(all, path); at.Harness.FirstOnly && exists(read) && i >= 0 && i < slices.Index(all, read) {
+			name, _ := filepath.Rel(c.Project, read) // it is in the project
+			p.warn("%s reads the new %s instead of %s, so it starts with a pointer to that.", at.Harness.Title, p.short(path), name)
+			return pointer + filepath.ToSlash(name) + "\n"
+		}
 	}
 	return ""
 }
+
+const pointer = "Before anything else, read the instructions in "
 
 // RemoveRule takes the rule out of the instruction files of a config's harness.
 func (p *Plan) RemoveRule(at harness.Location) error {
@@ -183,7 +192,8 @@ func (p *Plan) removeRule(c config, f *file) {
 	rest := m.withoutRule()
 	f.after = []byte(rest)
 	left := strings.Fields(strings.TrimPrefix(rest, jsonfile.BOM))
-	onlyOurs := m.created() && (slices.Equal(left, []string{"@" + agentsFile}) || slices.Equal(left, strings.Fields(c.Harness.Preamble)))
+	onlyOurs := m.created() && (slices.Equal(left, []string{"@" + agentsFile}) || slices.Equal(left, strings.Fields(c.Harness.Preamble)) ||
+		slices.Equal(left[:max(0, len(left)-1)], strings.Fields(pointer)))
 	// Behind a symlink the file stays, or the link would dangle.
 	if (len(left) == 0 || onlyOurs) && filepath.Base(f.target) == filepath.Base(f.path) && sameFile(filepath.Dir(f.target), filepath.Dir(f.path)) {
 		f.remove, f.after = true, nil

@@ -64,3 +64,13 @@ func FuzzRuleBlock(f *testing.F) {
 		}
 	})
 }
+
+func TestNewFilePointsToTheOneThatItHides(t *testing.T) {
+	d := newDesk(t, "codex")
+	d.write("CLAUDE.md", "Mine.\n")
+	d.write("opencode.json", "{}")
+	d.do(d.addingRule)
+	d.mentions(d.read("AGENTS.md"), pointer+"CLAUDE.md\n")
+	d.do(d.removingRule)
+	d.equal(d.read("AGENTS.md"), missing)
+}

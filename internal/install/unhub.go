@@ -9,6 +9,7 @@ import (
 	"mcpgate/internal/configfile"
 	"mcpgate/internal/harness"
 	"mcpgate/internal/hubfile"
+	"mcpgate/internal/settings"
 )
 
 // unhub puts back the servers of a config's hubs that names picks: by their own
@@ -20,7 +21,7 @@ func (p *Plan) unhub(c config, names []string) (others []string, err error) {
 			continue
 		}
 		f, err := p.parse(p.hubPath(c, e), false)
-		if err != nil {
+		if err = cmp.Or(err, p.checkOwnHub(c, e)); err != nil {
 			return nil, err
 		}
 		if f.doc.Root.Get(hubfile.VersionKey) == nil {
@@ -33,16 +34,16 @@ func (p *Plan) unhub(c config, names []string) (others []string, err error) {
 					return nil, err
 				}
 				others = without(others, []string{m.Key})
+				p.warnOfLostFilters(c, &entry{name: m.Key, gated: e.gated}, nil)
 			}
 		}
 		if len(f.doc.Root.Get(hubRoot).Members()) > 0 {
 			continue
 		}
-		e = p.entry(c, e.name)
-		p.warnOfLostFilters(c, e, nil)
 		c.doc.Remove(c.doc.Root.Get(e.path[:len(e.path)-1]...), e.name)
-		if f.remove, f.after, others = true, nil, without(others, []string{e.name}); p.commit(c.file) != nil {
-			return nil, fmt.Errorf("%s could not be taken out of %s; remove it by hand", e.name, p.short(c.Path))
+		f.remove, f.after, others = true, nil, without(others, []string{e.name})
+		if err := p.commit(c.file); err != nil {
+			return nil, err
 		}
 	}
 	return others, nil
@@ -55,6 +56,9 @@ func (p *Plan) putBack(h *hub, name string) error {
 		p.say("Dropped %s, which was a copy from %s", name, from)
 	case p.entry(c, name) != nil:
 		p.say("Left %s in the hub: %s has a server of that name again", name, p.short(c.Path))
+		return nil
+	case stored.Get("disabled").Text() == "true" || stored.Get("enabled").Text() == "false" || !slices.Contains([]string{"", "default"}, stored.Get("visibility").Text()):
+		p.say("Left %s in the hub: it is switched off there, and would not be in %s", name, p.short(c.Path))
 		return nil
 	default:
 		if err := p.set(c.file, append(c.serversPath(), name), restore(c.Harness, stored)); err != nil {
@@ -72,9 +76,12 @@ func (p *Plan) putBack(h *hub, name string) error {
 func (p *Plan) warnOfLostHubFilters(c config, name string, stored *configfile.Node) error {
 	node := p.entry(c, name).node
 	rules, err := p.Machine.Rules(c.Location, name, node, p.openIfPresent)
-	kept := fmt.Sprint(" ", rules.Deny, rules.Ask, visibleGlobs(node.Get(c.Harness.VisibleKey)), " ")
+	kept := slices.Concat(rules.Deny, rules.Ask, visibleGlobs(node.Get(c.Harness.VisibleKey)))
+	isKept := func(glob string) bool {
+		return slices.Contains(kept, settings.Glob(glob)) || glob == "*" && rules.AskAll
+	}
 	for _, key := range []string{"allow", "deny", "no_action", "profile"} {
-		if lost := without(stored.Get(key).Strings(), strings.FieldsFunc(kept, func(r rune) bool { return strings.ContainsRune("[ ]", r) })); len(lost) > 0 {
+		if lost := slices.DeleteFunc(stored.Get(key).Strings(), isKept); len(lost) > 0 {
 			p.warn("%s loses its %s of %s; add the harness's own rules if you still want those limits.", name, key, strings.Join(lost, ", "))
 		}
 	}
@@ -91,10 +98,7 @@ type restorer struct {
 func restore(h *harness.Harness, stored *configfile.Node) configfile.Value {
 	r := &restorer{harness: h, stored: stored}
 	fields := r.fill(stored.Get("origin"))
-	if kind := cmp.Or(h.Type, "stdio"); fields == nil && (h.Type != "" || stored.Get("url") != nil) { // added to the hub file by hand
-		if stored.Get("url") != nil {
-			kind = map[bool]string{true: "remote", false: cmp.Or(stored.Get("type").Text(), "http")}[h.CommandArray]
-		}
+	if kind := typeFor(h, stored); fields == nil && kind != "" { // it was added to the hub file by hand
 		fields = append(fields, configfile.Field{Key: "type", Value: configfile.Text(kind)})
 	}
 	for _, key := range []string{"command", "args", envKey(h), "cwd", "url", "headers"} {
@@ -103,6 +107,16 @@ func restore(h *harness.Harness, stored *configfile.Node) configfile.Value {
 		}
 	}
 	return configfile.Table(fields...)
+}
+
+func typeFor(h *harness.Harness, stored *configfile.Node) string {
+	switch {
+	case stored.Get("url") == nil:
+		return h.Type
+	case h.CommandArray:
+		return "remote"
+	}
+	return cmp.Or(stored.Get("type").Text(), "http")
 }
 
 func (r *restorer) fill(template *configfile.Node) (fields []configfile.Field) {
@@ -130,7 +144,7 @@ func (r *restorer) field(key string) []configfile.Field {
 	case "env", "headers":
 		value = configfile.Table()
 		for _, m := range n.Members() {
-			value.Fields = append(value.Fields, configfile.Field{Key: m.Key, Value: r.text(m.Value.Text())})
+			value.Fields = append(value.Fields, configfile.Field{Key: m.Key, Value: scalarOr(m.Value, r.text)})
 		}
 	default:
 		if value = r.text(n.Text()); n == nil {

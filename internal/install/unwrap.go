@@ -35,6 +35,9 @@ func (p *Plan) Unwrap(at harness.Location, names []string) (skipped int, err err
 		case e.obstacle() != "":
 			skipped++
 			p.say("Skipped %s: %s", e.name, e.obstacle())
+		case e.isHub && !exists(p.hubPath(c, e)):
+			skipped++
+			p.say("Skipped %s: %s is missing; mcp-install restore lists its backups", e.name, e.gated.Config)
 		case e.isHub:
 			skipped++
 			p.say("Skipped %s: %s holds servers that mcp-install cannot put back; move them by hand", e.name, e.gated.Config)

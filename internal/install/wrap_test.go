@@ -157,6 +157,8 @@ func TestHarnessRulesBecomeFlags(t *testing.T) {
 		{"claude-code", claude, "../.claude/settings.json", `{"permissions": {"deny": ["mcp__my_lab"]}}`, "GATE|--deny|*|--|x"},
 		{"claude-code", claude, ".claude/settings.local.json", `{"hooks": {"PreToolUse": [{"matcher": "mcp__my_lab__rm.*"}]}}`, "GATE|--no-action|rm*|--|x"},
 		{"claude-code", claude, ".claude/settings.json", `{"permissions": {"deny": ["mcp__my_lab__s*"]}}`, "x"},
+		{"claude-code", claude, ".claude/settings.json", `{"hooks": {"PreToolUse": [{"matcher": ".*write.*"}, {"matcher": "Bash|Edit"}, {"matcher": "*"}]}}`, "GATE|--no-action|*write*|--|x"},
+		{"codex", "[mcp_servers.lab]\ncommand = 'x'", "../.codex/config.toml", "[mcp_servers.lab]\nargs = ['merged']", "x"},
 		{"gemini", gemini, "../.gemini/policies/p.toml", "[[rule]]\nmcpName = 'lab'\ntoolName = ['rm']\ndecision = 'deny'\n[[rule]]\ntoolName = 'mcp_lab_put'\ndecision = 'ask_user'",
 			"GATE|--deny|rm|--no-action|put|--|x"},
 		{"opencode", `{"mcp": {"lab": {"type": "local", "command": ["x"]}}}`, "../.config/opencode/opencode.json", `{"permission": {"lab_put*": "ask"}, "tools": {"lab_rm": false}}`,

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -67,7 +68,7 @@ func Server(ctx context.Context, l Launch) Result {
 		result.Gated, err = run(ctx, l, withFlags(l.Gated, "--cache-dir", cache), true)
 	}
 	if err != nil {
-		result = Result{Error: err.Error()}
+		result = Result{Error: strings.TrimPrefix(err.Error(), "internal error: ")}
 	}
 	return result
 }

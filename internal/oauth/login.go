@@ -29,13 +29,17 @@ type Login struct {
 // ErrNoLogin means that the server has never asked for a login.
 var ErrNoLogin = errors.New("the server asks for no login")
 
-// Login gets a grant through the user's browser. challenge is the server's
-// WWW-Authenticate for a request without a token, or nil if it served that.
-func (s *Store) Login(ctx context.Context, l Login, challenge []string) error {
+// Login gets a grant through the user's browser. ask returns the server's
+// WWW-Authenticate for a request without a token, or nil if it serves that.
+func (s *Store) Login(ctx context.Context, l Login, ask func(context.Context) ([]string, error)) (err error) {
 	earlier, _ := s.read() // a damaged file is replaced
-	if earlier.Challenge != nil {
-		challenge = earlier.Challenge
-	} else if challenge == nil && l.Scopes == nil {
+	challenge := earlier.Challenge
+	if challenge == nil {
+		if challenge, err = ask(ctx); err != nil {
+			return err
+		}
+	}
+	if challenge == nil && l.Scopes == nil {
 		return ErrNoLogin
 	}
 	if earlier.Grant != nil { // a step up keeps what was granted

@@ -124,6 +124,17 @@ func (s *Store) write(r record) error {
 	return atomic.WriteFile(s.path, bytes.NewReader(wire.Marshal(r))) // a new file gets mode 0600
 }
 
+// StoredToken is AccessToken for when there is no time to refresh.
+func (s *Store) StoredToken() string {
+	if s == nil {
+		return ""
+	}
+	if r, _ := s.read(); r.Grant != nil {
+		return r.Grant.AccessToken
+	}
+	return ""
+}
+
 // AccessToken returns a token other than the rejected one, or "" without a login.
 func (s *Store) AccessToken(ctx context.Context, rejected string) (token string, err error) {
 	if s == nil {
@@ -171,13 +182,13 @@ func (g *grant) refresh(ctx context.Context) error {
 // NoteChallenge reports whether a login would answer a refusal, and keeps for
 // that login what the server asks for.
 func (s *Store) NoteChallenge(refusal *http.Response) bool {
-	challenge := refusal.Header.Values("WWW-Authenticate")
+	challenge := append([]string{}, refusal.Header.Values("WWW-Authenticate")...) // none still asks for a login
 	if s == nil || refusal.StatusCode == http.StatusForbidden && !strings.Contains(strings.Join(challenge, ""), "insufficient_scope") {
 		return false
 	}
 	_ = s.locked(context.Background(), func() error { // failing that, the login asks the server itself
 		r, err := s.read()
-		if err != nil || slices.Equal(r.Challenge, challenge) {
+		if err != nil || r.Challenge != nil && slices.Equal(r.Challenge, challenge) {
 			return err
 		}
 		r.Challenge = challenge

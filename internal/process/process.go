@@ -8,7 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"mcpgate/internal/upstream"
@@ -41,7 +45,7 @@ type child struct {
 
 // Dial starts the command.
 func (c Command) Dial(events upstream.Events) (upstream.Conn, *upstream.Failure) {
-	cmd := command(c.Path, c.Args)
+	cmd := command(c.program(), c.Args)
 	cmd.Env, cmd.Dir = c.Env, c.Dir
 	if errors.Is(cmd.Err, exec.ErrDot) {
 		cmd.Err = nil // a host would run it, and the user's own PATH says so
@@ -61,11 +65,30 @@ func (c Command) Dial(events upstream.Events) (upstream.Conn, *upstream.Failure)
 	group, err := startGroup(cmd)
 	if err != nil {
 		closeAll(ours[:])
+		if errors.Is(err, syscall.ENOEXEC) && c.Path != "/bin/sh" { // a script with no "#!", which hosts run as execvp does
+			c.Path, c.Args = "/bin/sh", append([]string{cmd.Path}, c.Args...)
+			return c.Dial(events)
+		}
 		return nil, c.startFailure(err)
 	}
 	p := &child{group: group, stdin: ours[0], queue: wire.NewQueue(ours[0], nil), exited: make(chan struct{})}
 	go p.supervise(c, cmd, &output{File: ours[1], reader: wire.Quick(ours[1])}, &output{File: ours[2], reader: ours[2]}, events)
 	return p, nil
+}
+
+// program looks a bare name up as hosts do: on the PATH that the child gets.
+func (c Command) program() string {
+	for _, pair := range slices.Backward(c.Env) {
+		if name, folders, _ := strings.Cut(pair, "="); strings.EqualFold(name, "PATH") && filepath.Base(c.Path) == c.Path {
+			for _, folder := range filepath.SplitList(folders) {
+				if found, err := exec.LookPath(filepath.Join(folder, c.Path)); err == nil && filepath.IsAbs(found) {
+					return found
+				}
+			}
+			break
+		}
+	}
+	return c.Path
 }
 
 func closeAll(files []*os.File) {

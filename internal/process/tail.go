@@ -28,6 +28,6 @@ func (t *tail) Write(p []byte) (int, error) {
 func (t *tail) text(env, args []string) string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	text := secret.Mask(string(t.last), secret.Values(env), secret.Values(args))
+	text := secret.Scrub(secret.Mask(string(t.last), secret.Values(env), secret.Values(args)))
 	return strings.TrimSpace(strings.ToValidUTF8(text[max(0, len(text)-tailSize):], ""))
 }

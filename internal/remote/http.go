@@ -80,7 +80,7 @@ func (e Endpoint) send(ctx context.Context, method, address string, header http.
 }
 
 func (e Endpoint) loginCommand() string {
-	return "mcp-proxy login --url " + secret.URL(e.URL) + e.Login.Flags()
+	return "mcp-proxy login --url " + e.ShownURL + e.Login.Flags()
 }
 
 const mayHaveRun = "A call that was sent may or may not have taken effect, and is not sent again. "

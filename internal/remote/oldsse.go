@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"mcpgate/internal/oauth"
 	"mcpgate/internal/upstream"
 	"mcpgate/internal/wire"
@@ -80,9 +82,27 @@ func (c *conn) postOld(ctx context.Context, x *exchange) *upstream.Failure {
 	if failure != nil {
 		return failure
 	}
-	defer func() { _ = response.Body.Close() }()
-	if errorBody(response); !succeeded(response) { // read, so that the connection is used again
+	errorBody(response) // read, so that the connection is used again
+	if _ = response.Body.Close(); !succeeded(response) {
 		return c.refusal(response)
 	}
+	c.mu.Lock()
+	c.markSent(x)
+	c.mu.Unlock()
+	if x.id != nil {
+		await(ctx, x.replied)
+	}
+	if ctx.Err() != nil {
+		return c.unreachable(ctx.Err())
+	}
 	return nil
+}
+
+// noteReply ends the wait of the request that a message on a shared stream answers.
+func (c *conn) noteReply(message []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if x := c.exchanges[gjson.GetBytes(message, "id").Raw]; x != nil && len(x.replied) == 0 && !gjson.GetBytes(message, "method").Exists() {
+		x.replied <- struct{}{}
+	}
 }

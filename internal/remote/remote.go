@@ -25,6 +25,7 @@ const (
 // An Endpoint is a server to connect to.
 type Endpoint struct {
 	URL        string
+	ShownURL   string // without its secrets
 	Transport  string // auto, http or sse
 	Header     http.Header
 	Login      *oauth.Store // nil if Header has the credentials
@@ -66,6 +67,7 @@ type exchange struct {
 	abandon  context.CancelFunc
 	sent     chan struct{} // closed once the server has it, or never will
 	answered bool
+	replied  chan struct{} // in HTTP+SSE, where the reply comes another way
 }
 
 // Dial opens a session without touching the network.
@@ -82,7 +84,7 @@ func (c *conn) Send(m *wire.Message, frame wire.Frame) {
 		c.revision = revision
 	}
 	ctx, abandon := context.WithCancel(c.ctx)
-	x := &exchange{Message: m, body: frame.Bytes(), modern: mcp.IsModernProtocol(c.revision), abandon: abandon, sent: make(chan struct{})}
+	x := &exchange{Message: m, body: frame.Bytes(), modern: mcp.IsModernProtocol(c.revision), abandon: abandon, sent: make(chan struct{}), replied: make(chan struct{}, 1)}
 	if m.IsRequest() {
 		x.id = frame.ID()
 		c.exchanges[string(x.id)] = x
@@ -198,7 +200,7 @@ func (c *conn) Close() {
 	ctx, stop := context.WithTimeout(context.Background(), closeLimit)
 	defer stop()
 	if header := c.sessionHeader(); header.Get(mcp.HeaderSessionID) != "" {
-		if response, failure := c.do(ctx, http.MethodDelete, c.URL, header, nil); failure == nil {
+		if response, err := c.send(ctx, http.MethodDelete, c.URL, header, c.Login.StoredToken(), nil); err == nil {
 			_ = response.Body.Close()
 		}
 	}

@@ -81,7 +81,7 @@ func (c *conn) refused(ctx context.Context, x *exchange, response *http.Response
 	switch {
 	case x.id == nil || failure.Kind == upstream.Auth || failure.RetryAfter > 0:
 	// The specification says 404; servers built on the TypeScript SDK's example say 400.
-	case inSession && (status == http.StatusNotFound || status == http.StatusBadRequest && bytes.Contains(bytes.ToLower(body), []byte("session id"))):
+	case inSession && (status == http.StatusNotFound || status == http.StatusBadRequest && bytes.Contains(bytes.ToLower(body), []byte("no valid session id"))):
 		return &upstream.Failure{Kind: upstream.Network, Cause: "its session has ended", Next: mayHaveRun + "The next call opens a new one.", Unsent: true}
 	case elsewhere && x.Method == wire.Initialize && c.mayBeOld() && c.openOld(ctx) == nil:
 		return c.postOld(ctx, x)
@@ -117,7 +117,9 @@ func (c *conn) received(x *exchange, message []byte) {
 			message = c.noteMirrored(message)
 		}
 	}
-	c.events.Received(message)
+	if c.events.Received(message); x == nil {
+		c.noteReply(message)
+	}
 }
 
 // follow reads a request's stream up to its reply. A legacy stream with event ids
@@ -204,7 +206,7 @@ func (c *conn) openStandalone() {
 				}
 				offered = offered || streams
 			}
-			if !offered || !stream.pause(c.ctx) {
+			if !offered && failure == nil || !stream.pause(c.ctx) {
 				return
 			}
 		}

@@ -11,8 +11,9 @@ import (
 )
 
 var (
-	leadingImport = regexp.MustCompile(`^((?:\s+|//[^\n]*\n|/\*[^*]*\*+(?:[^*/][^*]*\*+)*/|["']use strict["'];?)*)` +
-		`import\b\s*(?:([\w$\s,*{}]+?)\s*from\s*)?("[^"\n]*"|'[^'\n]*');?`)
+	comment       = regexp.MustCompile(`//[^\n]*\n|/\*[^*]*\*+(?:[^*/][^*]*\*+)*/`)
+	leadingImport = regexp.MustCompile(`^((?:\s+|` + comment.String() + `|["']use strict["'];?)*)` +
+		`import\b\s*(?:((?:[\w$\s,*{}]|` + comment.String() + `)+?)\s*from\s*)?("[^"\n]*"|'[^'\n]*');?`)
 	alias    = regexp.MustCompile(`\s+as\s+`)
 	typeOnly = regexp.MustCompile(`\btype\s+[\w$]+(\s+as\s+[\w$]+)?\s*,?`)
 	lastMain = regexp.MustCompile(`\n[ \t]*(main\(\)[^\n]*\s*)$`)
@@ -24,7 +25,7 @@ var (
 func bindImports(code string) string {
 	var bound strings.Builder
 	for match := leadingImport.FindStringSubmatch(code); match != nil; match = leadingImport.FindStringSubmatch(code) {
-		clause, module := strings.Join(strings.Fields(match[2]), " "), "require("+match[3]+")"
+		clause, module := strings.Join(strings.Fields(comment.ReplaceAllString(match[2], " ")), " "), "require("+match[3]+")"
 		bound.WriteString(match[1])
 		if !strings.HasPrefix(clause, "type ") {
 			plain, named, hasNamed := strings.Cut(clause, "{")
@@ -62,7 +63,8 @@ func compile(code string) (*program, error) {
 	code = strings.ReplaceAll(strings.TrimPrefix(code, "\ufeff"), "\r\n", "\n")
 	result := api.Transform("__start(async () => {"+awaitMain(bindImports(code))+"\n})", api.TransformOptions{
 		Loader: api.LoaderTS, Target: api.ES2022, Sourcemap: api.SourceMapExternal, Sourcefile: "script", SourcesContent: api.SourcesContentExclude,
-		Supported: map[string]bool{"dynamic-import": false}, // becomes require, which explains itself
+		// An import becomes require, which explains itself, and an async function uses the runtime's Promise.
+		Supported: map[string]bool{"dynamic-import": false, "async-await": false, "async-generator": false, "for-await": false},
 	})
 	p := &program{result.Code, result.Map, strings.Split(code, "\n")}
 	if len(result.Errors) == 0 {

@@ -10,6 +10,28 @@
   let lastID = 0;
   let returnedNothing = false;
 
+  // The engine does not report a rejection that nobody handles, so promises do.
+  /** @type {Map<Promise<unknown>, unknown>} */
+  const unhandled = new Map();
+  let watching = false;
+  globalThis.Promise = class extends Promise {
+    #handled = false;
+    /** @param {(resolve: Function, reject: Function) => void} executor */
+    constructor(executor) {
+      super(executor);
+      if (watching) return;
+      watching = true;
+      super.then(undefined, (error) => this.#handled || unhandled.set(this, error));
+      watching = false;
+    }
+    /** @param {...Function} reactions */
+    then(...reactions) {
+      this.#handled = true;
+      unhandled.delete(this);
+      return super.then(...reactions);
+    }
+  };
+
   /** @type {(key: string, value: unknown) => unknown} */
   const plain = (_, value) =>
     typeof value === "bigint" || value instanceof Error ? String(value) : value instanceof Map || value instanceof Set ? [...value] : value;
@@ -68,6 +90,8 @@
   };
   // A script that returns nothing runs on until its calls are done, as it would in Node.
   globalThis.__checkIdle = () => {
-    if (waiting.size === 0) __end("", returnedNothing ? "" : "the script waits for a promise that nothing can settle", "");
+    if (waiting.size > 0) return;
+    unhandled.forEach((error) => fail(error));
+    __end("", returnedNothing ? "" : "the script waits for a promise that nothing can settle", "");
   };
 })();

@@ -95,8 +95,9 @@ func Run(ctx context.Context, job Job, onCall func(call Call, answer func(Answer
 	queue := wire.NewQueue(struct{ io.Writer }{in}, nil)
 	queue.Send(wire.Frame{wire.Marshal(job)})
 	end, log := readEvents(wire.NewReader(out, 8*job.Memory), func(call Call) {
+		id := call.ID
 		onCall(call, func(answer Answer) {
-			answer.ID = call.ID
+			answer.ID = id
 			queue.Send(wire.Frame{wire.Marshal(answer)})
 		})
 	})

@@ -16,8 +16,8 @@ const shortest = 6
 // Named reports whether a variable, flag or key is likely to hold a secret.
 func Named(name string) bool {
 	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"token", "secret", "key", "pass", "auth", "credential", "cookie", "header"},
-		func(word string) bool { return strings.Contains(name, word) })
+	return slices.ContainsFunc([]string{"token", "secret", "key", "pass", "auth", "credential", "cookie", "header", "dsn", "_pat_"},
+		func(word string) bool { return strings.Contains(name+"_", word) })
 }
 
 // Values finds the secrets in an environment or a command line: NAME=VALUE,

@@ -35,9 +35,11 @@ type Flags struct {
 	Hub
 
 	// Only a hub file sets these. A nil Env is the proxy's own.
-	Env      []string
-	Dir      string
-	FromFile []Profile
+	Env        []string
+	Dir        string
+	OwnEnv     []string // the part of Env that the entry gives
+	WrittenURL string   // with its variables unexpanded, if it has any
+	FromFile   []Profile
 	Traits
 
 	Expose      Exposure

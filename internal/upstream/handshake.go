@@ -21,8 +21,9 @@ type handshake struct {
 	initialized *wire.Message
 	client      wire.Client // as the greeting presents it
 	cacheKey    wire.Client
-	opener      *Request     // waits for the live answer to the greeting
-	silentProbe *wire.Client // the host's probe, while it has no answer
+	opener      *Request      // waits for the live answer to the greeting
+	silentProbe *wire.Client  // the host's probe, while it has no answer
+	lateHello   *wire.Message // a hub's probe was accepted after the hub had moved on
 
 	greetingSent, greeted, triedOtherEra bool
 	// committed is set once the host has gone on from the handshake. Until then
@@ -137,12 +138,13 @@ func (s *Server) greet() {
 		}
 		if s.greeting == greeting {
 			s.greetingAnswered(hello, opener)
+		} else if s.fallback == greeting && !hello.IsError {
+			s.lateHello = hello
 		}
 	}, nil)
 	if isProbe && s.fallback != nil {
 		s.Loop.After(probePatience, func() {
 			if !r.finished && s.greeting == greeting {
-				s.finish(r)
 				s.greetAnotherWay(nil)
 			}
 		})
@@ -150,6 +152,10 @@ func (s *Server) greet() {
 }
 
 func (s *Server) greetingAnswered(hello *wire.Message, opener *Request) {
+	if hello.IsError && s.lateHello != nil { // the server is modern, and was only slow to start
+		s.switchGreeting()
+		hello, s.lateHello, s.greetingSent = s.lateHello, nil, true
+	}
 	switch {
 	case !hello.IsError:
 		s.greeted, s.known.Hello, s.triedOtherEra = true, hello, false
@@ -176,11 +182,13 @@ func (s *Server) greetingAnswered(hello *wire.Message, opener *Request) {
 // forgetSilentProbe caches a refusal for a server that ignored the probe or died
 // of it, and then accepted initialize. Otherwise every launch would start it.
 func (s *Server) forgetSilentProbe() {
-	if s.silentProbe == nil || s.Modern() {
+	if s.Modern() {
 		return
 	}
-	s.Cache.Store(*s.silentProbe, catalog.Entry{Hello: wire.Error(mcp.METHOD_NOT_FOUND, "Method not found")})
-	s.silentProbe = nil
+	if s.silentProbe != nil {
+		s.Cache.Store(*s.silentProbe, catalog.Entry{Hello: wire.Error(mcp.METHOD_NOT_FOUND, "Method not found")})
+		s.silentProbe = nil
+	}
 	for _, r := range s.pending {
 		if r.own && r.Message.Method == wire.Discover {
 			s.finish(r)

@@ -67,27 +67,16 @@ func (l *link) Lost(id []byte, why *Failure) {
 		case r == nil:
 		case !s.ready:
 			s.crashed(why)
-		case why.Unsent && !r.resent && !r.own:
-			s.reconnectFor(r, why)
+		case why.Unsent && !r.resent && !s.renewed:
+			s.turnedAway(r, why)
+		case why.Unsent && r.own:
+			s.crashed(why)
 		default:
 			s.countFailure(why)
 			s.fail(r, why)
 			s.settle()
 		}
 	})
-}
-
-// reconnectFor replaces a session that has expired, and sends r on the new one.
-func (s *Server) reconnectFor(r *Request, why *Failure) {
-	delete(s.pending, r.id)
-	r.id, r.resent = 0, true
-	waiters := s.waiters
-	s.waiters = nil
-	s.disconnect()
-	s.failAll(why)
-	s.Observer.Stopped()
-	s.waiters = append(waiters, s.waiters...)
-	s.Send(r)
 }
 
 func (l *link) Closed(why *Failure) { l.do(func(s *Server) { s.crashed(why) }) }

@@ -143,6 +143,7 @@ func (s *Server) sent(id []byte) *Request {
 
 func (s *Server) replied(r *Request, reply *wire.Message) {
 	s.finish(r)
+	s.renewed = s.renewed && !s.ready
 	if !r.own {
 		s.breaker = breaker{}
 		s.noteStanding(r.Message, reply)

@@ -63,6 +63,7 @@ type Server struct {
 	lists
 	standing
 	breaker
+	renewal
 
 	lastID  int64
 	queue   []*Request
@@ -195,7 +196,8 @@ func (s *Server) disconnect() {
 	s.conn, s.link = nil, nil
 	s.ready, s.greeted, s.greetingSent = false, false, false
 	s.idle.Stop()
-	s.idle = nil
+	s.renewTimer.Stop()
+	s.idle, s.renewal, s.lateHello = nil, renewal{}, nil
 	s.abandonReads()
 	s.suspendStanding()
 	if conn == nil {

@@ -183,15 +183,17 @@ func (s *Server) noteTask(m *wire.Message) {
 	if id == "" {
 		id, status = m.Get("task", "taskId").Str, m.Get("task", "status").Str
 	}
-	if id != "" && !s.KnowsTask(id) {
-		const remembered = 1000
-		s.recentTasks = append(s.recentTasks[max(0, len(s.recentTasks)-remembered):], id)
-	}
+	isNew, finished := !s.KnowsTask(id), status == "completed" || status == "failed"
 	switch {
 	case id == "":
-	case status == "completed" || status == "failed" || status == "cancelled":
+		return
+	case status == "cancelled" || finished && s.Modern():
 		delete(s.tasks, id)
-	default:
+	case isNew || !finished: // a legacy task stays until tasks/result has fetched it
 		s.tasks[id] = true
+	}
+	if isNew {
+		const remembered = 1000
+		s.recentTasks = append(s.recentTasks[max(0, len(s.recentTasks)-remembered):], id)
 	}
 }

@@ -18,16 +18,18 @@ func code(source string) string {
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	h := u.connect(proxy("--code --name my-lab", bin.Path("fake"), "-tools=1")...)
+	h := u.connect(proxy("--code --name my-lab --allow echo,hang,release,list_invoice_0", bin.Path("fake"), "-tools=1")...)
 	u.mentions(h.tools(), idleTools+" run_code")
 	for source, want := range map[string]string{
-		`const n: number = 6; interface X {}; return {n: n * 7, big: 2n ** 64n}`:                                `{"n":42,"big":"18446744073709551616"}`,
-		`console.log("a", {b: 1}); await sleep(1); return "ü"`:                                                  "ü\nLog:\na {\"b\":1}",
-		`return (await servers.my_lab.call("echo", {x: [1]})).structuredContent`:                                `{"x":[1]}`,
-		"// mine\nimport * as lab from 'mcp-clients/my-lab'\nreturn (await lab.listInvoice0()).content[0].text": "list_invoice_0",
-		"import {\n $call, echo as e } from \"mcp-clients/my-lab\";\nawait $call('echo'); await e({})":          "The script returned nothing.",
-		"async function main() { console.log(await sleep(1) ?? 'ran') }":                                        "Log:\nran",
-		`try { await servers["my-lab"].call("ecco") } catch (e) { return e.message.includes("echo") }`:          "true",
+		`const n: number = 6; interface X {}; return {n: n * 7, big: 2n ** 64n}`:                                       `{"n":42,"big":"18446744073709551616"}`,
+		`console.log("a", {b: 1}); await sleep(1); return "ü"`:                                                         "ü\nLog:\na {\"b\":1}",
+		`return (await servers.my_lab.call("echo", {x: [1]})).structuredContent`:                                       `{"x":[1]}`,
+		"// mine\nimport * as lab from 'mcp-clients/my-lab'\nreturn (await lab.listInvoice0()).content[0].text":        "list_invoice_0",
+		"import {\n $call, echo as e } from \"mcp-clients/my-lab\";\nawait $call('echo'); await e({})":                 "The script returned nothing.",
+		"import { echo, // note\n} from 'mcp-clients/my-lab'\nfor await (const r of [echo()]) return r.content.length": "1",
+		"const late = Promise.reject(1); await sleep(1); await late.catch(() => {})":                                   "The script returned nothing.",
+		"async function main() { console.log(await sleep(1) ?? 'ran') }":                                               "Log:\nran",
+		`try { await servers["my-lab"].call("ecco") } catch (e) { return e.message.includes("echo") }`:                 "true",
 		// hang is answered only once release has arrived.
 		`return (await Promise.all(["hang", "hang", "release"].map(t => servers.my_lab.call(t)))).length`: "3",
 		`return [typeof process, typeof fetch, typeof std, typeof os, typeof Deno].join()`:                strings.Repeat("undefined,", 4) + "undefined",
@@ -36,6 +38,7 @@ func TestScripts(t *testing.T) {
 			t.Errorf("%s\ngave %q, want %q", source, got, want)
 		}
 	}
+	u.mentions(h.gets(code(`servers.my_lab.hang(); return 1`)), "without awaiting")
 	u.mentions(h.gets(code(`console.log("x".repeat(9000)); return "y".repeat(20000)`)), "cut at 16384 of its 20000", "log is cut at 8192")
 }
 
@@ -44,6 +47,7 @@ func TestFailingScriptsLeaveTheProxyServing(t *testing.T) {
 	for name, c := range map[string]struct{ source, flags, want string }{
 		"line":           {"import * as lab from 'mcp-clients/lab'\ntype T = {\n}\n\nawait lab.echo(); await lab.echo()\nconsole.log(7)\nnull.x", "", "at line 7: null.x|2× lab.echo (ok)|Log:\n7"},
 		"failed call":    {"\n" + call + "('die')", "", "out of cheese|at line 2|lab.die (exited)"},
+		"not awaited":    {"[1].forEach(async () => {\n" + call + "('ecco') })", "", "no tool|at line 2"},
 		"syntax":         {"1\nlet = = 2", "", "SyntaxError|at line 2|no calls"},
 		"denied":         {call + "('secret')", "--deny secret", "blocked|no calls"},
 		"denied, folded": {call + "('Se_cret')", "--deny secret", "no tool|no calls"},

@@ -137,3 +137,13 @@ func TestProvisioningStartsOnlyWhatIsTrusted(t *testing.T) {
 	h.gets(kit.Action("weather__echo", "{}"))
 	u.mentions(u.read("npx.log"), "-y @acme/mcp-weather@1.2.3", "!stranger", "!hunter2")
 }
+
+func TestScriptWithoutAnInterpreterLineRunsAndKeepsItsSecrets(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.env = append(u.env, "GH_PAT=hunter2a", "REPORTS=https://hunter2b@example.invalid/1")
+	u.check(os.Chmod(u.write("server", "echo \"no API key: set one; $GH_PAT $REPORTS\" >&2; exit 4\n"), 0o700))
+	hello, err := u.start(proxy("", "./server")...).Open()
+	u.check(err)
+	u.mentions(hello.Raw, "exit status 4", "no API key: set one", "!hunter2")
+}

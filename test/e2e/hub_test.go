@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -106,4 +108,17 @@ func TestBrokenHubFileIsRefusedWithItsLine(t *testing.T) {
 		u.write("hub.json", file)
 		u.mentions(u.fails("mcp-proxy", "hub", "--config", "hub.json"), "hub.json", want)
 	}
+}
+
+func TestHubEntryHasItsOwnPathAndKeepsItsSecrets(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	web := u.newWebServer()
+	web.on(refuseCalls(http.StatusUnauthorized, "X-None", ""))
+	u.env = append(kit.Env(u.home), "IN_URL=hunter2", "IN_HEADER=hunter2")
+	u.write("hub.json", fmt.Sprintf(`{"mcpServers": {"a": {"command": "fake", "env": {"PATH": %q}}, "off": {"disabled": true}, "web": {"url": "%s/${IN_URL}"},
+		"gated": {"command": "mcp-proxy", "args": ["--name", "gated", "--url", "%[2]s", "--header-env", "K=IN_HEADER"]}}}`, string(bin), web.URL))
+	u.project = filepath.Dir(u.write("sub/file", "")) // the file is found from a subfolder
+	h := u.connect(proxy("hub --config hub.json")...)
+	u.mentions(h.refused(kit.Action("web__work", "{}"))+h.gets(kit.Action("a__env", `{"name":"IN_HEADER"}`)), "mcp-proxy login", "!hunter2")
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net"
@@ -226,6 +227,38 @@ func TestLegacyStreamIsResumedAndAnExpiredSessionReplaced(t *testing.T) {
 	if u.mentions(h.gets(work("c")), "worked"); s.called() != "a b c c" {
 		t.Fatalf("the server got the calls %q", s.called())
 	}
+}
+
+func TestServersOwnErrorAboutASessionPassesThrough(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	s := u.newWebServer()
+	h := u.connect(proxy("--url " + s.URL)...)
+	h.gets(work("a"))
+	s.on(func(w http.ResponseWriter, _ *http.Request, m gjson.Result) bool {
+		http.Error(w, `{"jsonrpc":"2.0","id":`+cmp.Or(m.Get("id").Raw, "null")+`,"error":{"code":-32000,"message":"Unknown browser session ID"}}`, http.StatusBadRequest)
+		return true
+	})
+	if u.mentions(h.ask("tools/call", work("b")).Raw, "Unknown browser"); s.called() != "a b" {
+		t.Fatalf("the server got the calls %q", s.called())
+	}
+}
+
+func TestSilentSSEServerDoesNotHangTheHandshake(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	s := u.newWebServer()
+	s.on(func(w http.ResponseWriter, r *http.Request, _ gjson.Result) bool {
+		if w.Header().Set("Content-Type", "text/event-stream"); r.Method == http.MethodGet {
+			_, _ = io.WriteString(w, "event: endpoint\ndata: /post\n\n")
+			_ = http.NewResponseController(w).Flush()
+			<-r.Context().Done()
+		}
+		return true
+	})
+	hello, err := u.start(proxy("--transport sse --call-timeout 300ms --url " + s.URL)...).Open()
+	u.check(err)
+	u.mentions(hello.Raw, "did not answer within")
 }
 
 func TestInstalledRemoteServerGetsItsHeaders(t *testing.T) {
