@@ -69,15 +69,16 @@ func (p *Plan) keepHeaders(s *newServer, e *entry, spec Spec) {
 	if e.gated != nil {
 		was = e.gated.URL
 	}
-	if secret.URL(was) != secret.URL(spec.URL) {
+	switch {
+	case secret.URL(was) != secret.URL(spec.URL):
 		dropped = append(dropped, "headers", "http_headers")
-	} else if e.gated != nil {
+	case e.gated != nil:
 		for _, pair := range e.gated.HeaderEnv {
 			if header, _, _ := strings.Cut(pair, "="); !s.hasHeader(header) {
 				s.flags = append(s.flags, "--header-env", pair)
 			}
 		}
-	} else {
+	default:
 		for _, header := range e.headers() {
 			s.addHeader(header.Key, header.Value.Text())
 		}
