@@ -57,7 +57,7 @@ func (a *app) commands() *cobra.Command {
 
 	root.AddCommand(
 		a.installCommand(),
-		a.withProxyFlags(a.serversCommand("wrap", "Gate servers that a config already has", (*install.Plan).Wrap)),
+		a.withProxyFlags(a.withPresetFlag(a.serversCommand("wrap", "Gate servers that a config already has", (*install.Plan).Wrap))),
 		a.serversCommand("unwrap", "Take the gate away again", (*install.Plan).Unwrap),
 		a.hubCommand(), a.statusCommand(), a.restoreCommand(),
 		a.ruleCommand("install-rule", "Add the calling rule to the harness's instruction file", (*install.Plan).InstallRule),

@@ -171,7 +171,7 @@ func (r *answers) spec(spec install.Spec) install.Spec {
 
 func confirm(ctx context.Context, question string) error {
 	yes := false
-	if err := runForm(ctx, huh.NewGroup(huh.NewConfirm().Title(question).Value(&yes))); err != nil || yes {
+	if err := runForm(ctx, huh.NewGroup(huh.NewConfirm().Title(question).Description("Press y or n.").Value(&yes))); err != nil || yes {
 		return err
 	}
 	return errCancelled

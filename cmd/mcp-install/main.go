@@ -136,6 +136,9 @@ func (a *app) change(ctx context.Context, needsProxy bool, build func(*install.P
 
 func preview(plan *install.Plan) {
 	fmt.Print(printable(plan.Diff()))
+	if !plan.Empty() {
+		show("Once written, that amounts to:")
+	}
 	showLines(plan.Done)
 	showWarnings(plan.Warnings)
 }

@@ -34,10 +34,16 @@ func (f passedOn) Set(value string) error {
 	if n, err := strconv.Atoi(value); err == nil && f.Type() == "TIME" && n > 0 && n < 1000 {
 		fmt.Fprintf(os.Stderr, "Warning: --%s %d means milliseconds; for seconds, write %[2]ds.\n", f.name, n)
 	}
-	if f.Type() != "bool" {
+	if _, err := settings.LoadPreset(value); err != nil && f.name == "preset" {
+		return err
+	}
+	switch on, _ := strconv.ParseBool(value); {
+	case f.Type() != "bool":
 		f.app.ProxyFlags = append(f.app.ProxyFlags, "--"+f.name, value)
-	} else if on, _ := strconv.ParseBool(value); on {
+	case on:
 		f.app.ProxyFlags = append(f.app.ProxyFlags, "--"+f.name)
+	default:
+		f.app.ProxyFlags = append(f.app.ProxyFlags, "--"+f.name+"=false")
 	}
 	return f.Value.Set(value)
 }
@@ -45,6 +51,15 @@ func (f passedOn) Set(value string) error {
 func (a *app) withProxyFlags(cmd *cobra.Command) *cobra.Command {
 	a.passOn(cmd, settings.Defaults().GateFlags())
 	complete(cmd, "expose", []string{"auto", "dynamic", "static", "always"})
+	return cmd
+}
+
+// withPresetFlag is for wrap, where a preset gives only its groups.
+func (a *app) withPresetFlag(cmd *cobra.Command) *cobra.Command {
+	set := settings.NewFlagSet()
+	set.AddFlag(settings.Defaults().ServerFlags().Lookup("preset"))
+	a.passOn(cmd, set)
+	complete(cmd, "preset", settings.PresetNames())
 	return cmd
 }
 

@@ -149,8 +149,8 @@ func (a *app) showConfig(config install.ConfigStatus) error {
 	if largest > 0 {
 		table.WriteString("  total\t\t" + costs(total) + "\n")
 	}
-	if largest > 0 && config.DefersSchemas {
-		fmt.Fprintf(&notes, "  %s defers schemas itself, so the real token saving is small. For lazy start,\n"+
+	if largest > 0 && config.DefersSchemas && slices.ContainsFunc(config.Servers, func(s *install.ServerStatus) bool { return s.Measurement != nil && !s.HidesNothing }) {
+		fmt.Fprintf(&notes, "  %s defers schemas itself, so the real token saving is small or none. For lazy start,\n"+
 			"  restart and filters alone, wrap with --expose always.\n", config.Location.Harness.Title)
 	}
 	err := showTable(table.String())

@@ -105,7 +105,8 @@ func newMember(flags *settings.Flags, mistake error, output *output) (server gat
 	}
 	if mistake != nil {
 		failure := &upstream.Failure{Kind: upstream.NotFound, Cause: mistake.Error(), Next: "Then reconnect the hub."}
-		return gate.Server{Name: flags.Name, Dial: func(upstream.Events) (upstream.Conn, *upstream.Failure) { return nil, failure }}
+		policy, _ := flags.Policy() // for its summary
+		return gate.Server{Name: flags.Name, Policy: policy, Dial: func(upstream.Events) (upstream.Conn, *upstream.Failure) { return nil, failure }}
 	}
 	if server.Cache != nil { // a hub may keep one era's answer under the other's key
 		server.Cache.Identity = append(server.Cache.Identity, "in a hub")

@@ -22,7 +22,7 @@ type callRecord struct {
 func (c *callRecord) begin(g *Gate, via path, name string) {
 	const longestName = 128
 	if g.CallLog != nil {
-		*c = callRecord{Time: time.Now(), Server: g.Name, Tool: name[:min(len(name), longestName)], Path: via}
+		*c = callRecord{Time: cmp.Or(c.Time, time.Now()), Server: g.Name, Tool: name[:min(len(name), longestName)], Path: via}
 	}
 }
 
@@ -43,6 +43,6 @@ func (g *Gate) logCall(r *request, response *wire.Message) {
 		return
 	}
 	c.RequestBytes, c.Milliseconds = len(r.Raw), float64(time.Since(c.Time).Microseconds())/1000
-	c.Time = c.Time.UTC()
+	c.Time = c.Time.UTC().Truncate(time.Millisecond)
 	_, _ = g.CallLog.Write(append(wire.Marshal(c), '\n'))
 }

@@ -35,7 +35,7 @@ func (g *Gate) setContext(r *request) {
 
 // runAction changes the context only once the call is known to be good.
 func (g *Gate) runAction(r *request, q *query, s selection) {
-	r.record.Path = viaAction
+	r.record.begin(g, viaAction, q.action)
 	g.find(r, q.action, live, func(t *tool) {
 		r.record.name(t)
 		if outsideStage(t, q, s) {

@@ -120,7 +120,7 @@ func TestPoolStopsTheLongestIdle(t *testing.T) {
 			s.runs(s.peers[i], "wipe", wipeTool)
 		}
 		time.Sleep(time.Millisecond)
-		for i, stops := range []int{1, 1, 2, 2, 1, 2} {
+		for i, stops := range []int32{1, 1, 2, 2, 1, 2} {
 			s.peers[i].hasRun(2, stops)
 		}
 	})

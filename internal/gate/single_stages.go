@@ -68,7 +68,11 @@ func (s *single) selectFor(q *query) selection {
 		return selection{groups: groups}
 	}
 	if q.goal == "" || !s.overBudget() {
-		return selection{whole: []*member{s.member}}
+		all := selection{whole: []*member{s.member}}
+		if q.Stage != "" && len(s.Policy.Groups) > 0 {
+			all.note = fmt.Sprintf("There is no stage %.80q, so this is every tool. The stages: %s.", q.Stage, strings.Join(s.groupNames(anyTool), " "))
+		}
+		return all
 	}
 	ranked, _ := s.gate.rank(q.goal)
 	rest := fmt.Sprintf("For the rest of the %d tools, give another goal, name them in tools, or call %s with no arguments.", len(s.tools()), SetTool)

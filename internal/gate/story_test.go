@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -85,13 +86,13 @@ type peer struct {
 	name    string
 	mail    mailbox
 	events  upstream.Events
-	starts  int
-	stops   int
+	starts  atomic.Int32
+	stops   atomic.Int32
 	refusal *upstream.Failure
 }
 
 func (p *peer) dial(events upstream.Events) (upstream.Conn, *upstream.Failure) {
-	if p.starts++; p.refusal != nil {
+	if p.starts.Add(1); p.refusal != nil {
 		return nil, p.refusal
 	}
 	p.events = events
@@ -103,7 +104,7 @@ func (p *peer) Send(_ *wire.Message, frame wire.Frame) {
 }
 func (p *peer) Backlog() int { return 0 }
 func (p *peer) WaitForRoom() {}
-func (p *peer) Close()       { p.stops++ }
+func (p *peer) Close()       { p.stops.Add(1) }
 
 func (p *peer) gets(pattern string) gjson.Result {
 	p.t.Helper()
@@ -126,11 +127,11 @@ func (p *peer) dies() {
 	p.events.Closed(&upstream.Failure{Kind: upstream.Exited, Cause: "it exited with exit status 3", Stderr: "boom"})
 }
 
-func (p *peer) hasRun(starts, stops int) {
+func (p *peer) hasRun(starts, stops int32) {
 	p.t.Helper()
 	synctest.Wait()
-	if p.starts != starts || p.stops != stops {
-		p.t.Fatalf("%s was started %d times and stopped %d; want %d and %d", p.name, p.starts, p.stops, starts, stops)
+	if p.starts.Load() != starts || p.stops.Load() != stops {
+		p.t.Fatalf("%s was started %d times and stopped %d; want %d and %d", p.name, p.starts.Load(), p.stops.Load(), starts, stops)
 	}
 }
 

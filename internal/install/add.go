@@ -46,12 +46,13 @@ func (p *Plan) Add(at harness.Location, spec Spec) error {
 		return err
 	}
 	argv := slices.Concat([]string{p.Proxy.command(at)}, flags)
+	c.gainsGate = e == nil || !e.ours()
 	switch {
 	case e == nil:
 		err = p.set(c.file, append(c.serversPath(), server.name), configfile.Table(entryFields(h, argv)...))
 		p.say("Added %s%s", server.name, withFlags(carried.flags))
 	case !spec.Force:
-		return fmt.Errorf("%w: %s already has %q; add --force to replace it, choose another --name, or gate it as it is with: mcp-install wrap %s",
+		return fmt.Errorf("%w: %s already has %q; add --force to replace it, choose another --name, or keep its command and set its flags with: mcp-install wrap %s",
 			ErrNameTaken, p.short(at.Path), server.name, quoteWord(server.name))
 	default:
 		err = p.replace(c, e, argv, carried)

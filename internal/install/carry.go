@@ -109,9 +109,11 @@ func without[S ~[]T, T comparable](items S, unwanted []T) S {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return slices.Contains(unwanted, item) })
 }
 
-func (p *Plan) warnOfApprovals() {
-	p.warn("Approving set_task_context approves whatever its action can run. " +
-		"To narrow that, wrap with --no-action GLOB (the harness asks as before) or --deny GLOB.")
-	p.warn("Rules that are kept in a GUI, in an agent's own file or on a teammate's machine cannot be seen from here, " +
-		"and do not cover action; repeat them with those flags.")
+func (p *Plan) adviseOnNewGate(h *harness.Harness) {
+	p.warn("Approving set_task_context approves every tool that it can run; narrow that with --deny GLOB, or with --no-action GLOB " +
+		"for tools that the harness should still ask about. Rules kept in a GUI or on a teammate's machine cannot be seen from here, so repeat those.")
+	if h.Defers && !slices.Contains(p.ProxyFlags, "--expose") {
+		p.warn("%s defers tool schemas itself unless you switched that off, and then hiding them saves no tokens. "+
+			"For lazy start, restart and filters alone, wrap with --expose always.", h.Title)
+	}
 }

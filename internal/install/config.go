@@ -139,6 +139,11 @@ func (p *Plan) pick(c config, names []string) ([]*entry, error) {
 	known := entryNames(entries)
 	for _, name := range names {
 		if !slices.Contains(known, name) {
+			for _, e := range entries {
+				if e.isHub && e.gated != nil && p.hubServers(c, e).Get(name) != nil {
+					return nil, fmt.Errorf("%s is in the hub %q; name the hub instead, or edit %s", name, e.name, p.short(p.hubPath(c, e)))
+				}
+			}
 			return nil, fmt.Errorf("%s has no server %q in its %s scope; it has: %s", p.short(c.Path), name, c.Scope, cmp.Or(strings.Join(known, ", "), "none"))
 		}
 	}

@@ -58,7 +58,7 @@ func mask(doc *configfile.Doc, n *configfile.Node, everything bool) {
 		}
 	}
 	switch isValue := n.Kind() == configfile.String || n.Kind() == configfile.Scalar; {
-	case !isValue || justVariable.MatchString(n.Text()):
+	case !isValue || n.Text() == "null" || justVariable.MatchString(n.Text()):
 	case everything:
 		doc.Replace(n, configfile.Text(secret.Hidden))
 	case len(secrets) > 0:

@@ -82,3 +82,13 @@ func TestDiffAndAdviceShowNoSecret(t *testing.T) {
 		d.mentions(plan.Diff()+strings.Join(plan.Done, "\n"), `"--name", "a"`, "!hunter2")
 	}
 }
+
+func TestWrapTakesAPresetASwitchAndTheModeThatNeedsNoRule(t *testing.T) {
+	d := newDesk(t, "claude-code")
+	d.write("", `{"mcpServers": {"a": {"command": "a", "args": ["@playwright/mcp"]}}}`)
+	d.equal(d.wrapWith("--preset memory --code"), "GATE|--preset|memory|--code|--|a|@playwright/mcp")
+	d.mentions(d.said, "Approving set_task_context", "--expose always")
+	d.mentions(d.wrapWith("--code=false --expose always"), "|--code=false|")
+	d.mentions(d.said, "!Approving")
+	d.equal(d.read("CLAUDE.md"), missing)
+}

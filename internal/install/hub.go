@@ -224,6 +224,7 @@ func (p *Plan) finishHub(h *hub) error {
 		return fmt.Errorf("%s: %w; nothing was changed", p.short(h.path), err)
 	}
 	if p.entry(c, h.name) == nil {
+		c.gainsGate = true
 		argv := []string{p.Proxy.command(c.Location), "hub", "--config", h.path}
 		if relative, _ := filepath.Rel(c.Project, h.path); argv[0] == proxyName && filepath.IsLocal(relative) { // the entry is fit to share
 			argv[3] = filepath.ToSlash(relative)

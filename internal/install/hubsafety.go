@@ -71,13 +71,17 @@ func (p *Plan) keepTimeouts(h *hub) error {
 	return nil
 }
 
+// hubServers is nil for a file that is missing or broken, which status reports.
+func (p *Plan) hubServers(c config, e *entry) *configfile.Node {
+	if doc, _ := p.openIfPresent(p.hubPath(c, e)); doc != nil {
+		return doc.Root.Get(hubRoot)
+	}
+	return nil
+}
+
 // addRulesOnOldNames adds the rules on a hub's servers that have come since they were moved.
 func (p *Plan) addRulesOnOldNames(c config, e *entry, rules *harness.Rules) error {
-	doc, _ := p.openIfPresent(p.hubPath(c, e)) // status reports a broken one
-	if doc == nil {
-		return nil
-	}
-	for _, m := range doc.Root.Get(hubRoot).Members() {
+	for _, m := range p.hubServers(c, e).Members() {
 		if m.Value.Get("origin") == nil {
 			continue
 		}

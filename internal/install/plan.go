@@ -47,6 +47,7 @@ type file struct {
 	before, after []byte
 	remove        bool
 	isConfig      bool
+	gainsGate     bool
 	secretsFrom   string          // the config whose entries it takes over
 	doc           *configfile.Doc // after, parsed
 }

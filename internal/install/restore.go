@@ -54,6 +54,8 @@ func (p *Plan) Restore(backup string) error {
 	}
 	f.after, f.isConfig = data, !strings.Contains(filepath.Ext(f.path), "md")
 	f.doc = &configfile.Doc{TOML: filepath.Ext(f.path) == ".toml"}
-	p.say("Restored %s from %s", p.short(f.path), filepath.Base(backup))
+	if f.changed() {
+		p.say("Restored %s from %s", p.short(f.path), filepath.Base(backup))
+	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcpgate/internal/configfile"
+	"mcpgate/internal/settings"
 )
 
 // flagsEnd is the index in words at which the proxy's flags end.
@@ -13,6 +14,14 @@ func (e *entry) flagsEnd() int {
 		return at - 1
 	}
 	return len(e.words)
+}
+
+// flagsWith returns the settings that e would have with more flags.
+func (e *entry) flagsWith(more []string) (*settings.Flags, error) {
+	if e.ours() {
+		return readFlags(slices.Insert(e.argv(), e.flagsEnd(), more...)[1:])
+	}
+	return readFlags(slices.Concat(more, []string{"--"}, e.serverCommand()))
 }
 
 var repeatable = []string{"--allow", "--deny", "--no-action", "--stage", "--enable", "--trust", "--header", "--header-env", "--child-arg"}

@@ -35,7 +35,8 @@ type ServerStatus struct {
 	Measurement *measure.Result `json:"measurement,omitempty"`
 	Inside      []HubServer     `json:"hub_servers,omitempty"`
 
-	Launch *measure.Launch `json:"-"` // nil if it cannot be started from here
+	HidesNothing bool            `json:"-"` // it has --expose always
+	Launch       *measure.Launch `json:"-"` // nil if it cannot be started from here
 }
 
 // A HubServer is one server inside a hub.
@@ -86,7 +87,7 @@ func (p *Plan) selector(at harness.Location) string {
 
 func (p *Plan) serverStatus(c config, e *entry) *ServerStatus {
 	s := &ServerStatus{Name: e.name, Gated: e.ours(), Remote: e.command == nil && address(e.node) != ""}
-	s.Disabled = e.disabled(c.Harness)
+	s.Disabled, s.HidesNothing = e.disabled(c.Harness), e.ours() && !needsRule(e)
 	if s.Remote {
 		return s
 	}

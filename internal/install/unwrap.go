@@ -43,7 +43,7 @@ func (p *Plan) Unwrap(at harness.Location, names []string) (skipped int, err err
 			p.say("Skipped %s: %s holds servers that mcp-install cannot put back; move them by hand", e.name, e.gated.Config)
 		case e.gated.URL != "":
 			skipped++
-			p.say("Skipped %s: it was added by its URL and has no command to go back to; mcp-install restore lists earlier configs", e.name)
+			p.say("Skipped %s: it was added by its URL and has no command to go back to; to be rid of it, delete its entry from %s", e.name, p.short(c.Path))
 		default:
 			p.warnOfLostFilters(c, e, nil)
 			e.unwrap(c)

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -44,10 +45,13 @@ func (p *Plan) finishGating(c config) error {
 		p.warn("%s: %s.", p.short(c.Path), problem)
 	}
 	if !slices.ContainsFunc(p.entries(c), needsRule) {
+		if !p.NoRule && c.changed() && !c.gainsGate {
+			p.removeUnusedRule(c)
+		}
 		return nil
 	}
-	if c.changed() {
-		p.warnOfApprovals()
+	if c.gainsGate {
+		p.adviseOnNewGate(c.Harness)
 	}
 	if p.NoRule {
 		return nil
@@ -67,13 +71,10 @@ func (p *Plan) wrap(c config, e *entry) (reason string, err error) {
 	if reason := e.obstacle(); reason != "" {
 		return reason, nil
 	}
-	has := settings.Defaults()
-	if e.ours() {
-		has, _ = readFlags(e.argv()[1:])
-	}
 	asked := p.newFlags(e)
-	if err := has.PassedFlags().Parse(asked); err != nil {
-		return "", err
+	has, err := e.flagsWith(asked)
+	if err != nil {
+		return fmt.Sprintf("the proxy would not take that (%v)", err), nil
 	}
 	carried, err := p.carry(c, e, has)
 	if err != nil || carried.obstacle != "" {
@@ -92,8 +93,9 @@ func (p *Plan) wrap(c config, e *entry) (reason string, err error) {
 	if list == nil {
 		added = append([]string{addedArgs}, added...)
 	}
+	c.gainsGate = true
 	front := []string{"--name", e.name}
-	if preset := presetOf(e.serverCommand()); preset != "" {
+	if preset := presetOf(e.serverCommand()); preset != "" && !slices.Contains(asked, "--preset") {
 		front = append(front, "--preset", preset)
 	}
 	front = slices.Concat(front, flags, addedFlag(added), []string{"--"})
@@ -106,7 +108,7 @@ func (p *Plan) wrap(c config, e *entry) (reason string, err error) {
 		p.say("Migrated %s from mcp.proxy.js%s", e.name, withFlags(carried.flags))
 	} else {
 		e.prefix(c.doc, configfile.Text(proxy), configfile.EachText(front))
-		p.say("Wrapped %s%s", e.name, withFlags(carried.flags))
+		p.say("Wrapped %s%s", e.name, withFlags(flags))
 	}
 	p.warnAbout(c, e)
 	return "", nil

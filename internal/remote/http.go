@@ -9,9 +9,11 @@ import (
 	"io"
 	"maps"
 	"mime"
+	"net"
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -90,6 +92,9 @@ func (e Endpoint) unreachable(err error) *upstream.Failure {
 		err = wrapped.Err // the address may hold a secret
 	}
 	failure := &upstream.Failure{Kind: upstream.Network, Cause: "the connection failed: " + err.Error(), Next: mayHaveRun + "Check the URL and the network, then call again."}
+	if failed, ok := errors.AsType[*net.OpError](err); ok && failed.Op == "dial" {
+		failure.Next = strings.TrimPrefix(failure.Next, mayHaveRun)
+	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		failure.Next = "Add its authority to the system's certificates, or name it in SSL_CERT_FILE."
 	} else if errors.Is(err, context.DeadlineExceeded) {

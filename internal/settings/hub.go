@@ -33,15 +33,9 @@ func (f *Flags) HubFlags() *pflag.FlagSet {
 	set := NewFlagSet()
 	set.StringVar(&f.Config, "config", "", "the `FILE` of servers")
 	set.StringVar(&f.Name, "name", "hub", "the entry's `NAME` in the harness, for which tool names leave room")
-	set.AddFlagSet(f.PassedFlags())
-	set.AddFlag(f.addedFlag())
-	return set
-}
-
-// PassedFlags returns those that the installer may add to an entry of either kind.
-func (f *Flags) PassedFlags() *pflag.FlagSet {
-	set := f.GateFlags()
 	set.AddFlagSet(f.PoolFlags())
+	set.AddFlagSet(f.GateFlags())
+	set.AddFlag(f.addedFlag())
 	return set
 }
 

@@ -43,18 +43,21 @@ func (r *Remote) CheckURL() error {
 	return nil
 }
 
-var headerName = regexp.MustCompile("^[!#$%&'*+.^_`|~0-9A-Za-z-]+$")
+var (
+	headerName   = regexp.MustCompile("^[!#$%&'*+.^_`|~0-9A-Za-z-]+$")
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+)
 
-// Header returns the headers to send. Its errors hold no value.
+// Header returns the headers to send. Its errors hold no header's value.
 func (r *Remote) Header(getenv func(string) string) (http.Header, error) {
 	lines := slices.Clone(r.Headers)
 	for _, pair := range r.HeaderEnv {
 		name, variable, found := strings.Cut(pair, "=")
-		if !found || !headerName.MatchString(name) {
+		if !found || !headerName.MatchString(name) || !variableName.MatchString(variable) {
 			return nil, errors.New("--header-env takes a header's name and a variable's, as in Authorization=MY_TOKEN")
 		}
 		if getenv(variable) == "" {
-			return nil, fmt.Errorf("the variable for the header %s is not set; set it in the entry's env", name)
+			return nil, fmt.Errorf("%s, the variable for the header %s, is not set; set it in the entry's env, or in this shell", variable, name)
 		}
 		lines = append(lines, name+":"+getenv(variable))
 	}

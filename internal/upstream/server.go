@@ -168,6 +168,9 @@ func (s *Server) becomeReady() {
 
 // crashed handles an end of the connection that the proxy did not ask for.
 func (s *Server) crashed(failure *Failure) {
+	if failure.Kind == Exited && s.greeting != nil && !s.greeted { // so no call can have run
+		failure.Next = "It did not get through its start; check its command, arguments and variables."
+	}
 	if !s.ended {
 		s.Logf("%s: %s. %s", failure.Kind, failure.Cause, failure.Next)
 	}

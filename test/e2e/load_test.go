@@ -96,10 +96,11 @@ func TestCrashIsReportedAndTheNextCallRestarts(t *testing.T) {
 	h := u.connect(proxy("--log-file calls.jsonl", bin.Path("fake"), "-journal=journal")...)
 	u.mentions(h.refused(kit.Action("die", `{"tag":"fatal"}`)), "exit status 3", "out of cheese", "!hunter2")
 	h.gets(kit.Direct("echo", `{"tag":"private"}`))
+	h.refused(kit.Action("ecco", "{}"))
 	if u.check(h.Close()); u.read("journal") != "start\nfatal\nstart\nprivate\n" {
 		t.Fatalf("the server saw:\n%s", u.read("journal"))
 	}
-	u.mentions(u.read("calls.jsonl"), `"tool":"die","path":"action"`, `"outcome":"exited"`, `"tool":"echo","path":"direct"`, `"outcome":"ok"`, "!private")
+	u.mentions(u.read("calls.jsonl"), `"tool":"die","path":"action"`, `"outcome":"exited"`, `"tool":"echo","path":"direct"`, `"outcome":"ok"`, `"tool":"ecco"`, "!private")
 }
 
 func TestMissingCommand(t *testing.T) {
@@ -147,6 +148,7 @@ func TestCommandLine(t *testing.T) {
 		"Idle: 2 tools", "Active: 8 tools", `"none*" in the group x matches no tool`, "Ranking")
 	h := u.connect(bin.Path("mcp-proxy"), "--name=old", "--child-cmd", bin.Path("fake"), "--child-arg=-tools=1")
 	u.mentions(h.ask("tools/list", "").Raw, "old. ", "list_invoice_0")
+	u.mentions(u.connect(proxy("--stage a=echo", bin.Path("fake"))...).gets(kit.Direct("set_task_context", `{"stage":"b"}`)), `no stage "b"`, "blob")
 	u.check(h.In.Close())
 	if rest, _ := io.ReadAll(h.Out); len(rest) > 0 {
 		t.Fatalf("stdout also carried %s", rest)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -26,9 +25,7 @@ func TestInstalledPlaywrightDrivesChromium(t *testing.T) {
 	u.needs(err)
 	args := []string{"--name", "playwright", "--child-cmd", u.npm("playwright")[0], "--child-arg=--headless", "--child-arg=--isolated",
 		"--child-arg=--executable-path=" + chromium, "--expose", "dynamic"}
-	if os.Geteuid() == 0 {
-		args = append(args, "--child-arg=--no-sandbox") // Chromium has none for root
-	}
+	args = append(args, "--child-arg=--no-sandbox") // it cannot work for root or in most containers, and the only page is ours
 	u.run("mcp-install", args...)
 	u.mentions(u.read("CLAUDE.md"), "set_task_context")
 	entry := gjson.Get(u.read(".mcp.json"), "mcpServers.playwright")

@@ -4,6 +4,8 @@ package hosts
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -106,5 +108,35 @@ func TestBytesPerRequest(t *testing.T) {
 				t.Errorf("on %s the gate saves under 90%%", h.name)
 			}
 		}
+	}
+}
+
+func TestHubOnEveryHarness(t *testing.T) {
+	for _, h := range harnesses {
+		t.Run(h.name, func(t *testing.T) {
+			s := h.with(t, []string{bin.Path("fake")}, true).install("hub", "--code")
+			s.model.prefix = strings.Replace(h.prefix, "lab", "user-hub", 1)
+			if h.name == "codex" {
+				s.model.prefix = "mcp__user_hub/"
+			}
+			s.approveHub()
+			turns := s.play(move{"set_task_context", `{"goal":"a blob"}`}, action("lab__blob", `{"size":5}`), action("lab__secret", "{}"),
+				move{"run_code", `{"code":"return (await servers.lab.blob({size: 21})).content[0].text.length * 2"}`})
+			for i, want := range []string{"lab__blob()", "xxxxx", "blocked by the user", "42"} {
+				s.got(turns[i+1], want)
+			}
+		})
+	}
+}
+
+// approveHub does what a user would, since the installer adds no pre-approval.
+func (s *session) approveHub() {
+	approve := strings.NewReplacer(`["mcp__lab"]`, `["mcp__user-hub"]`, `"user-hub": {`, `"user-hub": {`+map[string]string{"gemini": `"trust": true,`}[s.name],
+		"[mcp_servers.user-hub]", "[mcp_servers.user-hub]\nrequired = true\ndefault_tools_approval_mode = 'approve'\n"+s.upFrontEntry)
+	for name := range s.files {
+		path := filepath.Join(filepath.Dir(s.project), name)
+		text, err := os.ReadFile(path)
+		s.check(err)
+		s.check(os.WriteFile(path, []byte(approve.Replace(string(text))), 0o600))
 	}
 }
