@@ -67,7 +67,7 @@ func (g *Gate) runCode(r *request) {
 		outcome := script.Run(ctx, job, func(call script.Call, answer func(script.Answer)) { g.loop.Do(func() { run.call(call, answer) }) })
 		g.loop.Do(func() {
 			run.end(nil)
-			r.answer(run.report(outcome))
+			run.report(outcome)
 		})
 	}()
 }
@@ -169,7 +169,7 @@ func scriptAnswer(name string, response *wire.Message, memory int) script.Answer
 	return script.Answer{Result: response.Body()}
 }
 
-func (run *run) report(outcome script.Outcome) *wire.Message {
+func (run *run) report(outcome script.Outcome) {
 	log := ""
 	if outcome.Log != "" {
 		log = "\nLog:\n" + strings.TrimSuffix(outcome.Log, "\n")
@@ -178,9 +178,10 @@ func (run *run) report(outcome script.Outcome) *wire.Message {
 		if slices.ContainsFunc(run.calls, func(r *request) bool { return r.record.Outcome == "cancelled" }) {
 			log += "\nThe script returned without awaiting every call, and the rest were cancelled. " + run.callsMade()
 		}
-		return wire.ToolText(cmp.Or(strings.TrimPrefix(outcome.Value+log, "\n"), "The script returned nothing."))
+		run.say(cmp.Or(strings.TrimPrefix(outcome.Value+log, "\n"), "The script returned nothing."))
+		return
 	}
-	return wire.ToolError(fmt.Sprintf("The script failed: %s\n%s%s", outcome.Error, run.callsMade(), log))
+	run.answer(wire.ToolError(fmt.Sprintf("The script failed: %s\n%s%s", outcome.Error, run.callsMade(), log)))
 }
 
 // callsMade lists the calls that went to a server, with runs of the same one folded.

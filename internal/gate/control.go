@@ -28,7 +28,7 @@ func (g *Gate) setContext(r *request) {
 				return
 			}
 			definitions := each(selection{named: named}.tools(), func(t *tool) string { return t.Definition })
-			r.answer(wire.ToolText("[" + strings.Join(definitions, ",\n") + "]"))
+			r.say("[" + strings.Join(definitions, ",\n") + "]")
 		})
 	})
 }

@@ -254,3 +254,11 @@ func TestGoalRanksOnlyOverTheBudget(t *testing.T) {
 		s.mentions(s.reveals(SetTool, `{"goal":"erasing disks"}`, "CONTROLS wipe"), "\nwipe() Erase the disk", "503 tools")
 	})
 }
+
+func TestOwnReplyIsNoJSONForAHostThatWouldParseIt(t *testing.T) {
+	tell(t, "--expose static", func(s *story) {
+		s.open("gemini-cli-mcp-client", labTools)
+		s.host(call(1, SetTool, `{"tools":["wipe"]}`))
+		s.hostGets(response(1, `{"content":[{"type":"text","text":"Result: [{…`))
+	})
+}

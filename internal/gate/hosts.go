@@ -9,6 +9,8 @@ type host struct {
 	ignoresChanges bool
 	// fallsBack: it sends initialize when server/discover is declined.
 	fallsBack bool
+	// parsesText: it takes a text that is JSON for structured content, and fails unless that is an object.
+	parsesText bool
 }
 
 // InspectName is the client name of "mcp-proxy inspect".
@@ -17,7 +19,7 @@ const InspectName = "mcp-proxy-inspect"
 // hosts is keyed by clientInfo.name.
 var hosts = map[string]host{
 	"claude-code":           {followsChanges: true, fallsBack: true},
-	"gemini-cli-mcp-client": {followsChanges: true},
+	"gemini-cli-mcp-client": {followsChanges: true, parsesText: true},
 	"opencode":              {followsChanges: true},
 	"codex-mcp-client":      {ignoresChanges: true},
 	"claude-ai":             {ignoresChanges: true}, // Claude Desktop, by others' reports

@@ -67,6 +67,14 @@ func (r *request) answer(response *wire.Message) {
 	r.reply(response)
 }
 
+// say answers a tool call with a text that may happen to be JSON.
+func (r *request) say(text string) {
+	if r.gate.host.parsesText && validJSON(text) {
+		text = "Result: " + text
+	}
+	r.answer(wire.ToolText(text))
+}
+
 // refuse fails a tool call in a way that the model can read and act on.
 func (r *request) refuse(format string, args ...any) {
 	r.record.conclude("refused")

@@ -121,8 +121,9 @@ func TestHubOnEveryHarness(t *testing.T) {
 			}
 			s.approveHub()
 			turns := s.play(move{"set_task_context", `{"goal":"a blob"}`}, action("lab__blob", `{"size":5}`), action("lab__secret", "{}"),
-				move{"run_code", `{"code":"return (await servers.lab.blob({size: 21})).content[0].text.length * 2"}`})
-			for i, want := range []string{"lab__blob()", "xxxxx", "blocked by the user", "42"} {
+				move{"run_code", `{"code":"return (await servers.lab.blob({size: 21})).content[0].text.length * 2"}`},
+				move{"set_task_context", `{"tools":["env"]}`})
+			for i, want := range []string{"lab__blob()", "xxxxx", "blocked by the user", "42", "The env tool."} {
 				s.got(turns[i+1], want)
 			}
 		})
