@@ -17,6 +17,8 @@ const (
 	fillPatience = 20 * time.Second
 	// slotPatience is how long a slow server keeps the next one in the fill waiting.
 	slotPatience = 5 * time.Second
+	// hangLimit allows for an npx that has to download its package.
+	hangLimit = 5 * time.Minute
 )
 
 // pool decides which servers run when no call does: those whose catalog is
@@ -55,8 +57,10 @@ func (h *hub) fillNext() {
 			freeSlot()
 			h.fillNext()
 		})
+		hung := h.loop.After(hangLimit, m.server.StopUnlessUsed)
 		done := func(*upstream.Failure) {
 			slow.Stop()
+			hung.Stop()
 			freeSlot()
 			delete(h.missing, m)
 			h.progress()

@@ -94,6 +94,8 @@ func TestSlowServerHoldsUpNoOther(t *testing.T) {
 		s.hostGets(response(3, "…mcp-install --preset playwright…"))
 		s.host(act(4, "wipe")) // the slow one may have it too
 		s.hostGets(refusal(4, "full name: quick__wipe"))
+		time.Sleep(hangLimit)
+		slow.hasRun(1, 1)
 	})
 }
 

@@ -127,3 +127,13 @@ func TestCopyOfAProjectLeavesTheOriginalsHubAlone(t *testing.T) {
 	}
 	copied.refuses(copied.unwrapping, "another project's")
 }
+
+// Users have stored this, so the text below never changes.
+func TestHubFileOfVersion1StillOpens(t *testing.T) {
+	d := newDesk(t, "opencode")
+	d.write("", `{"mcp": {"hub": {"type": "local", "command": ["mcp-proxy", "hub", "--config", "hub.json"]}}}`)
+	d.write("hub.json", `{"mcp-gate": 1, "mcpServers": {"b": {"command": "b", "imported": "cursor"},
+		"a": {"command": "a", "args": ["x"], "env": {"K": "${V}"}, "origin": {"type": "local", "command": null, "environment": null, "timeout": 5}}}}`)
+	d.do(d.unwrapping)
+	d.equal(d.meaning(), `{"mcp":{"a":{"command":["a","x"],"environment":{"K":"{env:V}"},"timeout":5,"type":"local"}}}`)
+}

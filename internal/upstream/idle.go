@@ -19,6 +19,13 @@ func (s *Server) IdleSince() (since time.Time, ok bool) {
 	return s.lastUsed, s.conn != nil && !s.Busy() && !s.hasStandingWork()
 }
 
+// StopUnlessUsed gives up on a server that was started only for its lists.
+func (s *Server) StopUnlessUsed() {
+	if !s.used {
+		s.Stop()
+	}
+}
+
 // settle stops an idle server, now or when its time is up.
 func (s *Server) settle() {
 	if s.holds > 0 && s.used || s.idle != nil {
