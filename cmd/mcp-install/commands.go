@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -118,23 +119,29 @@ func (a *app) serversCommand(name, summary string, edit serversEdit) *cobra.Comm
 		if a.Repoint = !all; all {
 			names = nil
 		}
-		skipped := 0
-		err := a.change(cmd.Context(), name != "unwrap", func(plan *install.Plan) error {
-			if a.harness == everywhere {
-				return a.editEverywhere(plan, edit)
-			}
-			at, err := a.locateExisting(plan)
-			if err == nil {
-				skipped, err = edit(plan, at, names)
-			}
-			return err
-		})
-		if err == nil && skipped > 0 && !all {
-			return errSkipped
+		needsProxy := name != "unwrap"
+		if a.harness == everywhere {
+			return a.change(cmd.Context(), needsProxy, func(plan *install.Plan) error { return a.editEverywhere(plan, edit) })
 		}
-		return err
+		return a.editServers(cmd.Context(), needsProxy, names, edit)
 	}
 	return cmd
+}
+
+// editServers edits the named servers of one config, or all of them if names is nil.
+func (a *app) editServers(ctx context.Context, needsProxy bool, names []string, edit serversEdit) error {
+	skipped := 0
+	err := a.change(ctx, needsProxy, func(plan *install.Plan) error {
+		at, err := a.locateExisting(plan)
+		if err == nil {
+			skipped, err = edit(plan, at, names)
+		}
+		return err
+	})
+	if err == nil && skipped > 0 && names != nil {
+		return errSkipped
+	}
+	return err
 }
 
 func (a *app) editEverywhere(plan *install.Plan, edit serversEdit) error {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mcpgate/internal/harness"
 	"mcpgate/internal/install"
 	"mcpgate/internal/settings"
 )
@@ -24,18 +25,9 @@ func (a *app) hubCommand() *cobra.Command {
 		if spec.File = a.absolute(spec.File); len(names) > 0 {
 			spec.Names = names
 		}
-		skipped := 0
-		err := a.change(cmd.Context(), true, func(plan *install.Plan) error {
-			at, err := a.locateExisting(plan)
-			if err == nil {
-				skipped, err = plan.Hub(at, spec)
-			}
-			return err
+		return a.editServers(cmd.Context(), true, spec.Names, func(plan *install.Plan, at harness.Location, _ []string) (int, error) {
+			return plan.Hub(at, spec)
 		})
-		if err == nil && skipped > 0 && len(names) > 0 {
-			return errSkipped
-		}
-		return err
 	}
 	return a.withProxyFlags(cmd)
 }

@@ -27,15 +27,19 @@ func (f passedOn) Set(value string) error {
 		// A harness may start the proxy in any folder.
 		f.app.Machine, _ = harness.ThisMachine()
 		value = f.app.absolute(value)
-		if _, err := settings.ReadProfile(value); f.name == "profile" && err != nil {
-			return err
+		if f.name == "profile" {
+			if _, err := settings.ReadProfile(value); err != nil {
+				return err
+			}
 		}
 	}
 	if n, err := strconv.Atoi(value); err == nil && f.Type() == "TIME" && n > 0 && n < 1000 {
 		fmt.Fprintf(os.Stderr, "Warning: --%s %d means milliseconds; for seconds, write %[2]ds.\n", f.name, n)
 	}
-	if _, err := settings.LoadPreset(value); err != nil && f.name == "preset" {
-		return err
+	if f.name == "preset" {
+		if _, err := settings.LoadPreset(value); err != nil {
+			return err
+		}
 	}
 	switch on, _ := strconv.ParseBool(value); {
 	case f.Type() != "bool":
@@ -50,7 +54,7 @@ func (f passedOn) Set(value string) error {
 
 func (a *app) withProxyFlags(cmd *cobra.Command) *cobra.Command {
 	a.passOn(cmd, settings.Defaults().GateFlags())
-	complete(cmd, "expose", []string{"auto", "dynamic", "static", "always"})
+	complete(cmd, "expose", settings.Exposures)
 	return cmd
 }
 

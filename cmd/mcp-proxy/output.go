@@ -70,15 +70,8 @@ func (o *output) options(flags *settings.Flags) (gate.Options, error) {
 }
 
 func (o *output) flush() {
-	done := make(chan struct{})
-	go func() {
-		for _, queue := range o.queues {
-			queue.Wait(0, logPatience)
-		}
-		close(done)
-	}()
-	select {
-	case <-done:
-	case <-time.After(2 * logPatience):
+	deadline := time.Now().Add(2 * logPatience)
+	for _, queue := range o.queues {
+		queue.Flush(logPatience, deadline)
 	}
 }

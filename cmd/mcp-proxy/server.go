@@ -10,7 +10,6 @@ import (
 	"mcpgate/internal/oauth"
 	"mcpgate/internal/process"
 	"mcpgate/internal/remote"
-	"mcpgate/internal/secret"
 	"mcpgate/internal/settings"
 	"mcpgate/internal/upstream"
 )
@@ -56,7 +55,7 @@ func missingCommand(flags *settings.Flags, output *output) *upstream.Failure {
 
 func newEndpoint(flags *settings.Flags, output *output) (endpoint remote.Endpoint, err error) {
 	endpoint = remote.Endpoint{
-		URL: flags.URL, ShownURL: secret.ScrubConfig(cmp.Or(flags.WrittenURL, secret.URL(flags.URL))), Transport: flags.Transport, MaxMessage: int(flags.MaxMessage),
+		URL: flags.URL, WrittenURL: flags.WrittenURL, Transport: flags.Transport, MaxMessage: int(flags.MaxMessage),
 		Patience: min(remote.Patience, cmp.Or(flags.CallTimeout.Duration, remote.Patience)),
 		Logf: func(format string, args ...any) {
 			output.log.Printf("%s: %s", flags.Name, fmt.Sprintf(format, args...))

@@ -59,9 +59,6 @@ func (n *Node) Text() string {
 	return n.text
 }
 
-// Offset returns where the value begins.
-func (n *Node) Offset() int { return n.from }
-
 func (n *Node) expanded() *Node {
 	if n == nil {
 		return &Node{}

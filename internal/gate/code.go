@@ -93,7 +93,7 @@ func (run *run) end(why error) {
 	run.ended = true
 	run.halt(why)
 	for _, call := range run.calls {
-		call.cancel(wire.Notification(wire.Cancelled, wire.Empty).With("reason", wire.Quote("The script has ended.")))
+		call.cancel(wire.Cancellation("The script has ended."))
 	}
 }
 

@@ -203,7 +203,10 @@ func (g *Gate) shutDown() {
 		g.releaseHeld()
 		g.checkDrained()
 	})
-	await(drained, replyGrace)
+	select {
+	case <-drained:
+	case <-time.After(replyGrace):
+	}
 
 	var servers sync.WaitGroup
 	g.loop.Do(func() {
@@ -216,12 +219,7 @@ func (g *Gate) shutDown() {
 			}
 		}
 	})
-	flushed := make(chan struct{})
-	go func() {
-		g.out.Wait(0, replyGrace)
-		close(flushed)
-	}()
-	await(flushed, flushLimit)
+	g.out.Flush(replyGrace, time.Now().Add(flushLimit))
 	servers.Wait()
 }
 
@@ -241,12 +239,5 @@ func (g *Gate) checkDrained() {
 	case <-g.draining:
 	default:
 		close(g.draining)
-	}
-}
-
-func await(done <-chan struct{}, limit time.Duration) {
-	select {
-	case <-done:
-	case <-time.After(limit):
 	}
 }

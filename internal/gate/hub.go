@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +19,6 @@ type hub struct {
 
 	filters  settings.Policy
 	byPrefix map[string]*member
-	client   wire.Client
 	greeting *wire.Message // the host's, for its servers
 	opened   bool          // the servers have that greeting
 	merger
@@ -84,22 +84,24 @@ const (
 	legacyCapabilities = `{` + hubCapabilities + `,"resources":{"listChanged":true,"subscribe":true},"tasks":{"cancel":{},"requests":{"tools":{"call":{}}}}}`
 )
 
+func hubInfo() string { return wire.OwnClient("mcp-proxy", "").Info }
+
 // handshake reports whether r is dealt with.
 func (h *hub) handshake(r *request) bool {
-	info, supported := wire.OwnClient("mcp-proxy", "").Info, fmt.Appendf(nil, "[%q]", mcp.LATEST_PROTOCOL_VERSION)
+	const supported = `["` + mcp.LATEST_PROTOCOL_VERSION + `"]`
 	switch client := r.Client(); {
 	case r.Method == wire.Initialize:
 		h.meetHost(client, r.Message)
 		h.legacy, h.modern = true, false
 		r.reply(wire.Result(fmt.Appendf(nil, `{"protocolVersion":%q,"capabilities":%s,"serverInfo":%s}`,
-			mcp.NegotiateLegacyVersion(client.Revision), legacyCapabilities, info)))
+			mcp.NegotiateLegacyVersion(client.Revision), legacyCapabilities, hubInfo())))
 	// Most servers are still legacy, and only in one era can they ask the host things.
 	case r.Method == wire.Discover && (h.legacy || client.Revision == "" || hosts[client.Name()].fallsBack || h.Expose == settings.Dynamic):
 		r.reply(wire.Error(mcp.METHOD_NOT_FOUND, "mcp-proxy: this hub prefers a legacy connection; send initialize"))
 	case h.legacy || client.Revision == "":
 		return false
 	case client.Revision != mcp.LATEST_PROTOCOL_VERSION:
-		r.reply(unsupportedRevision(client.Revision, supported))
+		r.reply(unsupportedRevision(client.Revision, []byte(supported)))
 	default:
 		if !h.modern {
 			h.meetHost(client, client.Greeting())
@@ -107,7 +109,7 @@ func (h *hub) handshake(r *request) bool {
 		if r.Method != wire.Discover {
 			return false
 		}
-		r.answer(wire.Result(fmt.Appendf(nil, `{"supportedVersions":%s,"capabilities":%s,"_meta":{%q:%s}}`, supported, modernCapabilities, mcp.MetaKeyServerInfo, info)))
+		r.answer(wire.Result(fmt.Appendf(nil, `{"supportedVersions":%s,"capabilities":%s,"_meta":{%q:%s}}`, supported, modernCapabilities, mcp.MetaKeyServerInfo, hubInfo())))
 	}
 	return true
 }
@@ -120,7 +122,7 @@ func (h *hub) meetHost(client wire.Client, greeting *wire.Message) {
 			m.server.Stop()
 		}
 	}
-	h.client, h.greeting, h.opened = client, greeting, false
+	h.greeting, h.opened = greeting, false
 }
 
 // openServers waits until the host has gone on from its handshake.
@@ -129,8 +131,7 @@ func (h *hub) openServers() {
 		return
 	}
 	if h.opened = true; h.greeting == nil {
-		h.client = wire.OwnClient("mcp-proxy", mcp.LATEST_LEGACY_PROTOCOL_VERSION)
-		h.greeting = h.client.Greeting()
+		h.greeting = wire.OwnClient("mcp-proxy", mcp.LATEST_LEGACY_PROTOCOL_VERSION).Greeting()
 	}
 	for _, m := range h.members {
 		h.open(m)
@@ -144,9 +145,7 @@ func (h *hub) open(m *member) {
 	if h.modern {
 		other.Revision = mcp.LATEST_LEGACY_PROTOCOL_VERSION
 	}
-	if h.client.Info != "" {
-		other.Info = h.client.Info
-	}
+	other.Info = cmp.Or(h.greeting.Client().Info, other.Info)
 	m.server.OpenAlone(h.greeting, other.Greeting())
 }
 
@@ -179,8 +178,8 @@ func (h *hub) fromServer(from *member, m *wire.Message) {
 		from.server.Respond(m.ID(), wire.Result(wire.Empty))
 	case m.IsRequest() && otherEra:
 		from.server.Respond(m.ID(), wire.Error(mcp.METHOD_NOT_FOUND, "mcp-proxy: the host speaks another revision, and cannot be asked"))
-	case m.Method == mcp.MethodNotificationResourceUpdated && h.twins[twinMark+from.prefix+"/"+m.Text("uri")]:
-		h.toHost(from, m.With("uri", wire.Quote(twinMark+from.prefix+"/"+m.Text("uri"))))
+	case m.Method == mcp.MethodNotificationResourceUpdated && h.twins[from.twinURI(m.Text("uri"))]:
+		h.toHost(from, m.With("uri", wire.Quote(from.twinURI(m.Text("uri")))))
 	case !otherEra || m.Method == wire.Progress:
 		h.toHost(from, m)
 	}

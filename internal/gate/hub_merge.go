@@ -58,7 +58,7 @@ func (h *hub) mergeList(r *request, list wire.List) {
 				if list.Method == wire.ListPrompts {
 					raw, _ = sjson.SetRawBytes(raw, key, wire.Quote(m.prefix+separator+own)) // fails only on a bad path
 				} else if first := owners[own]; first != nil && first != m {
-					raw, _ = sjson.SetRawBytes(raw, key, wire.Quote(twinMark+m.prefix+"/"+own))
+					raw, _ = sjson.SetRawBytes(raw, key, wire.Quote(m.twinURI(own)))
 				} else {
 					owners[own] = m
 				}
@@ -94,7 +94,7 @@ func (h *hub) route(r *request) {
 	case strings.HasPrefix(r.Method, "tasks/") && r.Text("taskId") != "":
 		h.tryEach(r, r.Message, filter(h.members, func(m *member) bool { return m.server.KnowsTask(r.Text("taskId")) })...)
 	default:
-		r.answer(wire.Error(mcp.METHOD_NOT_FOUND, "Method not found"))
+		r.answer(wire.MethodNotFound())
 	}
 }
 
@@ -153,3 +153,5 @@ func (m *member) listsAny(fits func(uri string) bool) bool {
 		return slices.ContainsFunc(catalog.Items(list, m.server.Pages(list)), func(item gjson.Result) bool { return fits(item.Get(itemKey[list.Method]).Str) })
 	})
 }
+
+func (m *member) twinURI(uri string) string { return twinMark + m.prefix + "/" + uri }

@@ -77,7 +77,7 @@ func (m *member) ListRead(list wire.List, announced bool) {
 func (m *member) Starting() { m.gate.front.starting() }
 
 func (m *member) Stopped() {
-	notice := wire.Notification(wire.Cancelled, wire.Empty).With("reason", wire.Quote("The server stopped."))
+	notice := wire.Cancellation("The server stopped.")
 	m.gate.withdrawAsks(notice, func(a *ask) bool { return a.from == m })
 }
 

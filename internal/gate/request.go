@@ -102,7 +102,7 @@ func (r *request) abort(text string) {
 	stop := r.stop
 	r.failWith(text)
 	if stop != nil {
-		stop(wire.Notification(wire.Cancelled, wire.Empty).With("reason", wire.Quote(text)))
+		stop(wire.Cancellation(text))
 	}
 }
 

@@ -30,7 +30,7 @@ func (s *single) handshake(r *request) bool {
 		s.open(r)
 	case r.Method == wire.Discover:
 		s.discoverAgain(r)
-	case !mcp.IsModernProtocol(revision) || g.legacy && s.server.Greeted():
+	case !mcp.IsModernProtocol(revision):
 		return false
 	case !s.server.Greeted(): // a modern host need not probe
 		g.meet(r.Client())

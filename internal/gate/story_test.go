@@ -21,6 +21,7 @@ import (
 	"mcpgate/internal/settings"
 	"mcpgate/internal/upstream"
 	"mcpgate/internal/wire"
+	"mcpgate/test/kit"
 )
 
 // A story scripts both sides of a real gate under synctest. After each step all
@@ -317,11 +318,7 @@ func (s *story) clears() {
 
 func (s *story) mentions(text string, want ...string) {
 	s.t.Helper()
-	for _, part := range want {
-		if banned, isBan := strings.CutPrefix(part, "!"); isBan && strings.Contains(text, banned) || !isBan && !strings.Contains(text, part) {
-			s.t.Fatalf("want %q in:\n%s", part, text)
-		}
-	}
+	kit.Mentions(s.t, text, want...)
 }
 
 // warm returns the flag for a cache that a first run has filled.

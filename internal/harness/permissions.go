@@ -52,21 +52,8 @@ func (m Machine) Rules(at Location, server string, entry *configfile.Node, open 
 	h := at.Harness
 	r := &ruleReader{machine: m, at: at, server: server, entries: []*configfile.Node{entry}, open: open}
 	r.configs = append(r.configs, r.read(at.Path))
-	for _, other := range m.Installed(at.Project) {
-		if !h.Layered || other.Harness != h || other.Path == at.Path {
-			continue
-		}
-		root := r.read(other.Path)
-		twin := root.Get(h.Root, server)
-		r.configs, r.entries = append(r.configs, root), append(r.entries, twin)
-		// A twin with a command of its own, in a file that wins, replaces this one.
-		if twin.Get(h.VisibleKey) != nil && (twin.Get("command") == nil || h.MergesEntries && entry.Get(h.VisibleKey) == nil) {
-			r.Obstacle = fmt.Sprintf("its %s in %s would hide the control tools; move that list to this file", h.VisibleKey, m.Short(other.Path))
-		}
-		whole := func(n *configfile.Node) bool { return n.Get("command") != nil && n.Get("args") != nil }
-		if h.MergesEntries && entry != nil && cmp.Or(twin.Get("command"), twin.Get("args")) != nil && (!whole(twin) || !whole(entry)) {
-			r.Obstacle = fmt.Sprintf("%s merges its command line with that in %s; give both entries a command and args", h.Title, m.Short(other.Path))
-		}
+	if h.Layered {
+		r.readLayers(entry)
 	}
 	for _, e := range r.entries {
 		for _, name := range e.Get(h.HiddenKey).Strings() {
@@ -86,6 +73,27 @@ func (m Machine) Rules(at Location, server string, entry *configfile.Node, open 
 	// A prompt for everything covers set_task_context too.
 	r.Ask = slices.DeleteFunc(r.Ask, func(glob settings.Glob) bool { return glob == "*" && !r.allowsControl || slices.Contains(r.Deny, glob) })
 	return r.Rules, r.err
+}
+
+// readLayers takes in the harness's other configs, which it lays over one another.
+func (r *ruleReader) readLayers(entry *configfile.Node) {
+	m, at, h := r.machine, r.at, r.at.Harness
+	for _, other := range m.Installed(at.Project) {
+		if other.Harness != h || other.Path == at.Path {
+			continue
+		}
+		root := r.read(other.Path)
+		twin := root.Get(h.Root, r.server)
+		r.configs, r.entries = append(r.configs, root), append(r.entries, twin)
+		// A twin with a command of its own, in a file that wins, replaces this one.
+		if twin.Get(h.VisibleKey) != nil && (twin.Get("command") == nil || h.MergesEntries && entry.Get(h.VisibleKey) == nil) {
+			r.Obstacle = fmt.Sprintf("its %s in %s would hide the control tools; move that list to this file", h.VisibleKey, m.Short(other.Path))
+		}
+		whole := func(n *configfile.Node) bool { return n.Get("command") != nil && n.Get("args") != nil }
+		if h.MergesEntries && entry != nil && cmp.Or(twin.Get("command"), twin.Get("args")) != nil && (!whole(twin) || !whole(entry)) {
+			r.Obstacle = fmt.Sprintf("%s merges its command line with that in %s; give both entries a command and args", h.Title, m.Short(other.Path))
+		}
+	}
 }
 
 func (r *ruleReader) read(path string) *configfile.Node {

@@ -158,11 +158,12 @@ func (s *Server) check(earlier []*Server) error {
 	case (s.Command == "") == (s.URL == "") && !s.off():
 		return errors.New(`it needs either a "command" or a "url"`)
 	}
-	_, err := settings.LoadPreset(s.Preset)
-	if s.Preset == "" {
-		err = nil
+	if s.Preset != "" {
+		if _, err := settings.LoadPreset(s.Preset); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(err,
+	return cmp.Or(
 		oneOf("visibility", s.Visibility, "default", "opt_in", "experimental"),
 		oneOf("sensitivity", s.Sensitivity, slices.Sorted(maps.Keys(settings.Sensitivities))...),
 		oneOf("lifecycle", s.Lifecycle.Mode, settings.KeepAlive, settings.Ephemeral),

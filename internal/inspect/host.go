@@ -81,7 +81,7 @@ func (h *host) call(request *wire.Message) (*wire.Message, error) {
 		case m.Method == wire.Ping:
 			h.toGate.Send(wire.Result(wire.Empty).WithID(m.ID()))
 		case m.IsRequest():
-			h.toGate.Send(wire.Error(mcp.METHOD_NOT_FOUND, "Method not found").WithID(m.ID()))
+			h.toGate.Send(wire.MethodNotFound().WithID(m.ID()))
 		case m.Method == wire.ToolsChanged:
 			h.send(wire.Request(wire.ListTools, wire.Empty)) // ends the gate's hold
 		case string(m.ID()) != id:

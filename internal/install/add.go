@@ -131,9 +131,7 @@ func (p *Plan) replace(c config, e *entry, argv []string, carried carried) error
 	if slices.Equal(e.argv(), argv) && len(carried.controls) == 0 {
 		return nil
 	}
-	if carried.visible != nil {
-		c.doc.Insert(carried.visible, len(carried.visible.Items()), configfile.EachText(carried.controls)...)
-	}
+	carried.showControls(c.doc)
 	if array, _ := e.list(); array.Kind() == configfile.Array {
 		e.rewrite(c.doc, argv)
 		return p.commit(c.file)

@@ -48,6 +48,13 @@ func (p *Plan) carry(c config, e *entry, has *settings.Flags) (carried, error) {
 	return result, err
 }
 
+// showControls adds the missing control tools to the entry's list of visible tools.
+func (c *carried) showControls(doc *configfile.Doc) {
+	if c.visible != nil {
+		doc.Insert(c.visible, len(c.visible.Items()), configfile.EachText(c.controls)...)
+	}
+}
+
 func (c *carried) add(flag string, present settings.Globs, globs []settings.Glob) {
 	for _, glob := range without(globs, present) {
 		c.flags = append(c.flags, flag, string(glob))

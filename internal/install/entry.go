@@ -100,7 +100,7 @@ func (p *Plan) recognise(e *entry) {
 	}
 	if script := slices.IndexFunc(argv, func(word string) bool { return settings.Program(word) == "mcp.proxy" }); script >= 0 &&
 		(script == 0 || settings.Program(argv[0]) == "node") {
-		e.gated, _ = readFlags(argv[script+1:])
+		e.gated, _ = settings.ParseEntry(argv[script+1:])
 		e.legacy = true
 		return
 	}
@@ -108,19 +108,13 @@ func (p *Plan) recognise(e *entry) {
 		return
 	}
 	var err error
-	if e.gated, err = readFlags(argv[1:]); err != nil {
+	if e.gated, err = settings.ParseEntry(argv[1:]); err != nil {
 		e.broken = fmt.Sprintf("the proxy cannot read its arguments (%v); fix them by hand", err)
 	}
 	e.isHub = argv[1] == "hub"
 }
 
-func readFlags(args []string) (*settings.Flags, error) {
-	flags, err := settings.ParseEntry(args)
-	if err != nil {
-		return nil, err
-	}
-	return flags, nil
-}
+func (e *entry) isRemote() bool { return e.command == nil && address(e.node) != "" }
 
 // childAt returns the index in words of the server's command, or 0 if the entry
 // gives it with --child-cmd.

@@ -240,7 +240,6 @@ func (p *Plan) finishHub(h *hub) error {
 	if reason != "" {
 		err = errors.New(h.name + " cannot be gated: " + reason)
 	}
-	p.Done = slices.DeleteFunc(p.Done, func(line string) bool { return line == h.name+" is already gated" })
 	if err := cmp.Or(err, p.commit(c.file), p.passVariables(c, h.name, h.variables), p.keepTimeouts(h)); err != nil {
 		return err
 	}

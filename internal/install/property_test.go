@@ -85,7 +85,7 @@ func TestWrapChangesOnlyTheCommandAndUnwrapRestoresTheBytes(t *testing.T) {
 		d := newDesk(t, harnessName)
 		d.NoBackup, d.NoRule = true, true
 		rapid.Check(t, func(t *rapid.T) {
-			d.failer = t
+			d.Failer = t
 			original := generateConfig(t, d.at.IsTOML())
 			d.write("", original)
 			before := d.decode()

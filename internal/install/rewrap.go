@@ -19,9 +19,9 @@ func (e *entry) flagsEnd() int {
 // flagsWith returns the settings that e would have with more flags.
 func (e *entry) flagsWith(more []string) (*settings.Flags, error) {
 	if e.ours() {
-		return readFlags(slices.Insert(e.argv(), e.flagsEnd(), more...)[1:])
+		return settings.ParseEntry(slices.Insert(e.argv(), e.flagsEnd(), more...)[1:])
 	}
-	return readFlags(slices.Concat(more, []string{"--"}, e.serverCommand()))
+	return settings.ParseEntry(slices.Concat(more, []string{"--"}, e.serverCommand()))
 }
 
 var repeatable = []string{"--allow", "--deny", "--no-action", "--stage", "--enable", "--trust", "--header", "--header-env", "--child-arg"}
@@ -79,8 +79,6 @@ func (p *Plan) rewrap(c config, e *entry, flags []string) {
 	if proxy := p.Proxy.command(c.Location); proxyProblem(e.argv()[0]) != "" && p.Proxy.Installed && p.Repoint {
 		c.doc.Replace(e.words[0], configfile.Text(proxy))
 		p.say("Pointed %s at %s", e.name, proxy)
-	} else if len(flags) == 0 {
-		p.say("%s is already gated", e.name)
 	}
 	list, first := e.list()
 	asked, olds, at := splitFlags(flags), splitFlags(e.argv()[1:e.flagsEnd()]), e.flagsEnd()

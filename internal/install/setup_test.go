@@ -9,18 +9,14 @@ import (
 	"testing"
 
 	"mcpgate/internal/harness"
+	"mcpgate/test/kit"
 )
 
 const testProxy = "/opt/gate/mcp-proxy"
 
-type failer interface {
-	Helper()
-	Fatalf(format string, args ...any)
-}
-
 // A desk is a scratch home with a project in it.
 type desk struct {
-	failer
+	kit.Failer
 	Options
 
 	at   harness.Location
@@ -30,7 +26,7 @@ type desk struct {
 func newDesk(t *testing.T, harnessName string) *desk {
 	t.Helper()
 	home, err := filepath.EvalSymlinks(t.TempDir())
-	d := &desk{failer: t}
+	d := &desk{Failer: t}
 	d.check(err)
 	d.Machine = harness.Machine{OS: "linux", Home: home, Dir: filepath.Join(home, "project"), Getenv: func(string) string { return "" }}
 	d.Proxy = Proxy{Path: testProxy, Installed: true}
@@ -119,14 +115,9 @@ func (d *desk) equal(got, want string) {
 	}
 }
 
-// mentions checks that text has each part, and none that starts with "!".
 func (d *desk) mentions(text string, parts ...string) {
 	d.Helper()
-	for _, part := range parts {
-		if wanted, banned := strings.CutPrefix(part, "!"); strings.Contains(text, wanted) == banned {
-			d.Fatalf("want %q in:\n%s", part, text)
-		}
-	}
+	kit.Mentions(d, text, parts...)
 }
 
 func (d *desk) refuses(edit func(*Plan) error, parts ...string) {

@@ -86,7 +86,7 @@ func (p *Plan) selector(at harness.Location) string {
 }
 
 func (p *Plan) serverStatus(c config, e *entry) *ServerStatus {
-	s := &ServerStatus{Name: e.name, Gated: e.ours(), Remote: e.command == nil && address(e.node) != ""}
+	s := &ServerStatus{Name: e.name, Gated: e.ours(), Remote: e.isRemote()}
 	s.Disabled, s.HidesNothing = e.disabled(c.Harness), e.ours() && !needsRule(e)
 	if s.Remote {
 		return s

@@ -25,13 +25,15 @@ func (p *Plan) Wrap(at harness.Location, names []string) (skipped int, err error
 		p.say("%s has no servers in its %s scope.", p.short(at.Path), at.Scope)
 	}
 	for _, e := range entries {
-		reason, err := p.wrap(c, e)
-		if err != nil {
+		doneBefore := len(p.Done)
+		switch reason, err := p.wrap(c, e); {
+		case err != nil:
 			return 0, err
-		}
-		if reason != "" {
+		case reason != "":
 			skipped++
 			p.say("Skipped %s: %s", e.name, reason)
+		case len(p.Done) == doneBefore:
+			p.say("%s is already gated", e.name)
 		}
 	}
 	if err := p.commit(c.file); err != nil {
@@ -65,7 +67,7 @@ func needsRule(e *entry) bool {
 
 // wrap edits one entry, or returns why it does not.
 func (p *Plan) wrap(c config, e *entry) (reason string, err error) {
-	if e.command == nil && address(e.node) != "" {
+	if e.isRemote() {
 		return p.remoteAdvice(c, e), nil
 	}
 	if reason := e.obstacle(); reason != "" {
@@ -81,9 +83,7 @@ func (p *Plan) wrap(c config, e *entry) (reason string, err error) {
 		return carried.obstacle, err
 	}
 	flags, added := slices.Concat(asked, carried.flags), carried.added()
-	if carried.visible != nil {
-		c.doc.Insert(carried.visible, len(carried.visible.Items()), configfile.EachText(carried.controls)...)
-	}
+	carried.showControls(c.doc)
 	if e.ours() {
 		p.rewrap(c, e, append(flags, addedFlag(added)...))
 		return "", nil

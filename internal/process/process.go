@@ -182,12 +182,7 @@ func (p *child) WaitForRoom() { p.queue.Wait(roomyQueue, time.Second) }
 // Close follows the specification's order: end of input, SIGTERM, SIGKILL.
 // SIGTERM lets the child end what has left its group, such as a browser.
 func (p *child) Close() {
-	flushed := make(chan struct{})
-	go func() {
-		p.queue.Wait(0, eofGrace)
-		close(flushed)
-	}()
-	within(flushed, eofGrace)
+	p.queue.Flush(eofGrace, time.Now().Add(eofGrace))
 	_ = p.stdin.Close()
 	within(p.exited, eofGrace)
 	p.group.terminate()

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -82,7 +83,7 @@ func (e Endpoint) send(ctx context.Context, method, address string, header http.
 }
 
 func (e Endpoint) loginCommand() string {
-	return "mcp-proxy login --url " + e.ShownURL + e.Login.Flags()
+	return "mcp-proxy login --url " + secret.ScrubConfig(cmp.Or(e.WrittenURL, secret.URL(e.URL))) + e.Login.Flags()
 }
 
 const mayHaveRun = "A call that was sent may or may not have taken effect, and is not sent again. "
@@ -101,6 +102,10 @@ func (e Endpoint) unreachable(err error) *upstream.Failure {
 		failure.Kind, failure.Cause = upstream.Timeout, fmt.Sprintf("it did not answer within %v", e.Patience)
 	}
 	return failure
+}
+
+func isStream(response *http.Response) bool {
+	return succeeded(response) && mediaType(response) == streamType
 }
 
 func mediaType(response *http.Response) string {

@@ -48,7 +48,7 @@ func (c *conn) openOld(ctx context.Context) *upstream.Failure {
 }
 
 func (c *conn) adoptOld(response *http.Response) *upstream.Failure {
-	if !succeeded(response) || mediaType(response) != streamType {
+	if !isStream(response) {
 		_ = response.Body.Close()
 		return c.refusal(response)
 	}

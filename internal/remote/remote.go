@@ -25,7 +25,7 @@ const (
 // An Endpoint is a server to connect to.
 type Endpoint struct {
 	URL        string
-	ShownURL   string // without its secrets
+	WrittenURL string // in a hub file, before its variables were filled in
 	Transport  string // auto, http or sse
 	Header     http.Header
 	Login      *oauth.Store // nil if Header has the credentials

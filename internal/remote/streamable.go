@@ -99,7 +99,7 @@ func (c *conn) refused(ctx context.Context, x *exchange, response *http.Response
 }
 
 func (c *conn) declineProbe(x *exchange) {
-	c.received(x, wire.Error(mcp.METHOD_NOT_FOUND, "Method not found").WithID(x.id).Bytes())
+	c.received(x, wire.MethodNotFound().WithID(x.id).Bytes())
 }
 
 // received passes on a message from the stream of x, which may be nil.
@@ -159,7 +159,7 @@ func (c *conn) reopen(ctx context.Context, stream *eventStream, x *exchange, hea
 // readStream closes the response.
 func (c *conn) readStream(stream *eventStream, x *exchange, response *http.Response) error {
 	defer func() { _ = response.Body.Close() }()
-	if !succeeded(response) || mediaType(response) != streamType {
+	if !isStream(response) {
 		return io.EOF
 	}
 	stream.open(response.Body, c.MaxMessage)
@@ -199,12 +199,11 @@ func (c *conn) openStandalone() {
 			response, failure := c.get(c.ctx, &stream) //nolint:bodyclose // readStream does
 			opened()
 			if failure == nil {
-				streams := succeeded(response) && mediaType(response) == streamType
 				_ = c.readStream(&stream, nil, response)
 				if offered && (response.StatusCode == http.StatusNotFound || response.StatusCode == http.StatusBadRequest) {
 					return // the session is over, as the next request will find
 				}
-				offered = offered || streams
+				offered = offered || isStream(response)
 			}
 			if !offered && failure == nil || !stream.pause(c.ctx) {
 				return

@@ -26,6 +26,9 @@ const (
 	Always  Exposure = "always"
 )
 
+// Exposures are the values of --expose.
+var Exposures = []string{string(Auto), string(Dynamic), string(Static), string(Always)}
+
 // Flags is the proxy's command line.
 type Flags struct {
 	Name    string
@@ -90,7 +93,7 @@ func NewFlagSet() *pflag.FlagSet {
 // GateFlags returns the flags that shape a gate, which the installer passes on.
 func (f *Flags) GateFlags() *pflag.FlagSet {
 	set := NewFlagSet()
-	set.Var(choice[Exposure]{&f.Expose, []string{"auto", "dynamic", "static", "always"}}, "expose",
+	set.Var(choice[Exposure]{&f.Expose, Exposures}, "expose",
 		"how tools are offered: auto, dynamic, static or always")
 	set.Var(&f.Inline.Allow, "allow", "keep only the tools that match (repeatable)")
 	set.Var(&f.Inline.Deny, "deny", "never name, list or run these tools (repeatable; wins over --allow)")

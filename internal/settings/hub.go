@@ -42,14 +42,22 @@ func (f *Flags) HubFlags() *pflag.FlagSet {
 // ParseEntry reads the arguments of an entry that runs the proxy.
 func ParseEntry(args []string) (*Flags, error) {
 	flags := Defaults()
+	parse := flags.ParseServer
 	if len(args) > 0 && args[0] == "hub" {
-		set := flags.HubFlags()
-		if err := set.Parse(args[1:]); err != nil {
-			return nil, err
-		}
-		return flags, flags.CheckHub(set)
+		parse, args = flags.parseHub, args[1:]
 	}
-	return flags, flags.ParseServer(args)
+	if err := parse(args); err != nil {
+		return nil, err
+	}
+	return flags, nil
+}
+
+func (f *Flags) parseHub(args []string) error {
+	set := f.HubFlags()
+	if err := set.Parse(args); err != nil {
+		return err
+	}
+	return f.CheckHub(set)
 }
 
 // ParseServer lays the command line of a gate around one server over f.

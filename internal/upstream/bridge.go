@@ -10,8 +10,11 @@ import (
 
 // translate puts a request into the server's era, which a restart may change.
 func (s *Server) translate(r *Request) *wire.Message {
+	if s.fallback == nil || r.own {
+		return r.Message
+	}
 	switch isModern := r.Message.Revision() != ""; {
-	case s.fallback == nil || r.own || isModern == s.Modern():
+	case isModern == s.Modern():
 		return r.Message
 	case isModern:
 		r.needsType = true

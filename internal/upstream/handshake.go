@@ -186,7 +186,7 @@ func (s *Server) forgetSilentProbe() {
 		return
 	}
 	if s.silentProbe != nil {
-		s.Cache.Store(*s.silentProbe, catalog.Entry{Hello: wire.Error(mcp.METHOD_NOT_FOUND, "Method not found")})
+		s.Cache.Store(*s.silentProbe, catalog.Entry{Hello: wire.MethodNotFound()})
 		s.silentProbe = nil
 	}
 	for _, r := range s.pending {

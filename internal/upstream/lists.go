@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
-
 	"mcpgate/internal/catalog"
 	"mcpgate/internal/loop"
 	"mcpgate/internal/wire"
@@ -52,7 +50,7 @@ func (s *Server) Stale() bool { return s.known.Stale }
 // CachedPage answers a list request without the server, or returns nil.
 func (s *Server) CachedPage(list wire.List, cursor string) *wire.Message {
 	if s.Hello() != nil && !s.Offers(list.Capability) {
-		return wire.Error(mcp.METHOD_NOT_FOUND, "Method not found")
+		return wire.MethodNotFound()
 	}
 	previous := ""
 	for _, page := range s.Pages(list) {

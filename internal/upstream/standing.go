@@ -183,10 +183,11 @@ func (s *Server) noteTask(m *wire.Message) {
 	if id == "" {
 		id, status = m.Get("task", "taskId").Str, m.Get("task", "status").Str
 	}
+	if id == "" {
+		return
+	}
 	isNew, finished := !s.KnowsTask(id), status == "completed" || status == "failed"
 	switch {
-	case id == "":
-		return
 	case status == "cancelled" || finished && s.Modern():
 		delete(s.tasks, id)
 	case isNew || !finished: // a legacy task stays until tasks/result has fetched it

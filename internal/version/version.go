@@ -1,13 +1,18 @@
 // Package version names this build.
 package version
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+	"sync"
+)
 
 // release is set by the linker in release archives.
 var release string
 
 // String returns the release, or else what the Go tool recorded.
-func String() string {
+func String() string { return name() }
+
+var name = sync.OnceValue(func() string {
 	if release != "" {
 		return release
 	}
@@ -15,4 +20,4 @@ func String() string {
 		return info.Main.Version
 	}
 	return "0.0.0-dev"
-}
+})

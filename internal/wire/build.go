@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/mark3labs/mcp-go/mcp"
 )
 
 // Null is the id of an error about a message whose own id is unknown.
@@ -78,6 +79,14 @@ func Result(result []byte) *Message { return build(`"id":0,"result":`, result) }
 // Error builds an error response.
 func Error(code int, text string) *Message {
 	return build(`"id":0,"error":`, fmt.Appendf(nil, `{"code":%d,"message":%s}`, code, Quote(text)))
+}
+
+// MethodNotFound builds the error for a method that the other side does not have.
+func MethodNotFound() *Message { return Error(mcp.METHOD_NOT_FOUND, "Method not found") }
+
+// Cancellation builds a notice of cancellation, still without its requestId.
+func Cancellation(reason string) *Message {
+	return Notification(Cancelled, Empty).With("reason", Quote(reason))
 }
 
 // ToolText builds the result of a tool call that holds only text.

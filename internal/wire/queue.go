@@ -121,7 +121,14 @@ func (q *Queue) Backlog() int {
 
 // Wait blocks until at most limit bytes are unwritten. It returns false once
 // the other side has read nothing for as long as patience.
-func (q *Queue) Wait(limit int, patience time.Duration) bool {
+func (q *Queue) Wait(limit int, patience time.Duration) bool { return q.wait(limit, patience, nil) }
+
+// Flush is Wait for an empty queue, but ends at the deadline even if the other side still reads.
+func (q *Queue) Flush(patience time.Duration, deadline time.Time) {
+	q.wait(0, patience, time.After(time.Until(deadline)))
+}
+
+func (q *Queue) wait(limit int, patience time.Duration, expired <-chan time.Time) bool {
 	for {
 		q.mu.Lock()
 		if q.backlog <= limit {
@@ -136,6 +143,8 @@ func (q *Queue) Wait(limit int, patience time.Duration) bool {
 		select {
 		case <-moved:
 		case <-time.After(left):
+			return false
+		case <-expired:
 			return false
 		}
 	}

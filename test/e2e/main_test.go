@@ -109,14 +109,9 @@ func (u *user) fails(program string, args ...string) string {
 	return string(output)
 }
 
-// mentions checks that text has each part, and none that starts with "!".
 func (u *user) mentions(text string, parts ...string) {
 	u.Helper()
-	for _, part := range parts {
-		if wanted, banned := strings.CutPrefix(part, "!"); strings.Contains(text, wanted) == banned {
-			u.Fatalf("want %q in:\n%.3000s", part, text)
-		}
-	}
+	kit.Mentions(u, text, parts...)
 }
 
 // eventually waits for what another process does in its own time.

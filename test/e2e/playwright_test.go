@@ -28,14 +28,13 @@ func TestInstalledPlaywrightDrivesChromium(t *testing.T) {
 	args = append(args, "--child-arg=--no-sandbox") // it cannot work for root or in most containers, and the only page is ours
 	u.run("mcp-install", args...)
 	u.mentions(u.read("CLAUDE.md"), "set_task_context")
-	entry := gjson.Get(u.read(".mcp.json"), "mcpServers.playwright")
 	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = fmt.Fprint(w, "<title>Behind the gate</title><h1>Hello</h1>")
 	}))
 	defer page.Close()
 
 	ctx := context.Background()
-	cmd := u.command(append([]string{bin.Path(entry.Get("command").Str)}, kit.Strings(entry.Get("args"))...)...)
+	cmd := u.command(u.entry("playwright")...)
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(ctx, &mcp.CommandTransport{Command: cmd}, nil)
 	u.check(err)
 	defer func() { u.check(session.Close()) }()

@@ -107,3 +107,19 @@ const files = await Promise.all(names.map(name => fs.read_text_file({path: "file
 const summary = names.length + " files, " + files.flatMap(file => file.content[0].text.match(/\S+/g) ?? []).length + " words";
 await servers.memory.call("create_entities", {entities: [{name: "files", entityType: "folder", observations: [summary]}]});
 return summary;`
+
+// A Failer ends a test.
+type Failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// Mentions checks that text has each part, and none that starts with "!".
+func Mentions(t Failer, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if wanted, banned := strings.CutPrefix(part, "!"); strings.Contains(text, wanted) == banned {
+			t.Fatalf("want %q in:\n%.3000s", part, text)
+		}
+	}
+}
